@@ -1,0 +1,1 @@
+"""Frames and measurements in, lookup tables and rig geometry out. Pure functions."""

@@ -1,0 +1,98 @@
+"""What the empty belt looks like in each coarse cell, learned from frames or from one photo."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+CELL_PX = 4  # one pixel in each cell of 4 x 4 is looked at
+WHITE = 192  # the level that white paper has once colour is corrected
+
+_ALIKE_LEVELS = 24  # colours this near in every channel are the same surface
+
+
+@dataclass(frozen=True)
+class Background:
+    colour: np.ndarray  # float32 [rows, columns, BGR], as the camera sees the belt
+    corrected: np.ndarray  # the same under even, white light: a cell's gain is corrected / colour
+    noise: float  # standard deviation of one channel, in levels
+    size_px: tuple[int, int]  # width and height of the frames
+
+
+def cells_of(frame: np.ndarray) -> np.ndarray:
+    """Return the pixel that stands for each cell."""
+    rows, columns = (np.minimum(np.arange(0, n, CELL_PX) + CELL_PX // 2, n - 1) for n in frame.shape[:2])
+    return frame[rows][:, columns]
+
+
+def from_frames(frames: Iterable[np.ndarray]) -> Background:
+    """Learn from frames of one fixed camera. Whatever stands still is background; objects may be passing.
+
+    A cell's median over time is wrong in a lane that is busy more than half the time. So a cell that shows the
+    belt's main colour in a fifth of the frames is taken to be that, and the median serves for the others.
+    """
+    cells, sizes = zip(*((cells_of(frame), frame.shape[1::-1]) for frame in frames), strict=True)
+    samples = np.stack(cells).astype(np.int16)
+    median = np.median(samples, axis=0).astype(np.int16)
+    main = np.median(median, axis=(0, 1)).astype(np.int16)
+    order = np.argsort(_distance(samples, main), axis=0, kind="stable")
+    likeliest = np.take_along_axis(samples, order[len(samples) // 5][None, ..., None], axis=0)[0]
+    is_main = _distance(likeliest, main) <= max(_ALIKE_LEVELS, 0.25 * main.max())
+    anchor = np.where((is_main & (_distance(likeliest, median) > _ALIKE_LEVELS))[..., None], likeliest, median)
+    alike = (_distance(samples, anchor) <= _ALIKE_LEVELS)[..., None]
+    colour = (samples * alike).sum(axis=0) / np.maximum(alike.sum(axis=0), 1)
+    colour = np.where(alike.any(axis=0), colour, anchor).astype(np.float32)
+    corrected = _corrected(colour, np.median(colour, axis=(0, 1)))
+    return Background(colour, corrected, _noise(samples[len(samples) // 2]), sizes[0])
+
+
+def from_photo(photo: np.ndarray) -> Background:
+    """Learn from one picture with objects in it: the surface that fills its border, under smoothly varying light."""
+    cells = cells_of(photo)
+    stride = max(1, max(cells.shape[:2]) // 32)
+    sparse = cells[::stride, ::stride].astype(np.float32)
+    main = _main_colour(sparse)
+    y, x = np.meshgrid(*(np.linspace(-1, 1, n, dtype=np.float32) for n in cells.shape[:2]), indexing="ij")
+    terms = np.stack([np.ones_like(x), x, y, x * y, x * x, y * y], axis=-1)
+    known, offsets = terms[::stride, ::stride].reshape(-1, 6), (sparse - main).reshape(-1, 3)
+    fit = np.zeros((6, 3), np.float32)
+    for _ in range(3):
+        alike = _distance(offsets, known @ fit) <= _ALIKE_LEVELS * 0.6
+        # The ridge keeps the surface flat where an object hides most of it.
+        fit = np.linalg.solve(known[alike].T @ known[alike] + 4 * np.eye(6), known[alike].T @ offsets[alike])
+    colour = (main + terms @ fit).clip(0, 255).astype(np.float32)
+    return Background(colour, _corrected(colour, main), _noise(cells), (photo.shape[1], photo.shape[0]))
+
+
+def _distance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    gaps = np.abs(a - b)
+    return np.maximum(np.maximum(gaps[..., 0], gaps[..., 1]), gaps[..., 2])
+
+
+def _main_colour(cells: np.ndarray) -> np.ndarray:
+    """Return the colour that covers most of the border and of the whole picture, the border counting double."""
+    border = np.concatenate([cells[0], cells[-1], cells[:, 0], cells[:, -1]])
+    whole = cells.reshape(-1, 3)
+    candidates = np.concatenate([border[:: max(1, len(border) // 12)], whole[:: max(1, len(whole) // 5)]])[:, None]
+    near_border, near_whole = (_distance(part, candidates) <= _ALIKE_LEVELS for part in (border, whole))
+    best = np.argmax(2 * near_border.mean(axis=1) + near_whole.mean(axis=1))
+    return np.median(whole[near_whole[best]], axis=0)
+
+
+def _noise(cells: np.ndarray) -> float:
+    """Estimate colour noise from neighbouring cells, by a median so that edges do not count."""
+    redness = (cells[..., 2].astype(np.int16) - cells[..., 1]).ravel()
+    return float(np.median(np.abs(np.diff(redness, prepend=redness[0])))) / (2 * 0.6745)
+
+
+def _corrected(colour: np.ndarray, main: np.ndarray) -> np.ndarray:
+    """Even out the light over cells of the main surface, and take that surface for white if it is light and grey.
+
+    A dark or coloured belt says nothing of the lamp, so there the camera's colours stand.
+    """
+    level = max(float(main.mean()), 1)
+    whiteness = np.interp(level, [110, 140], [0, 1]) * np.interp(np.ptp(main) / level, [0.2, 0.3], [1, 0])
+    balance = 1 + whiteness * (WHITE / np.maximum(main, 1) - 1)
+    light = np.maximum(colour.sum(axis=-1, keepdims=True) / (3 * level), 0.01)
+    same_surface = (level > 48) & (light > 0.55) & (light < 1.45)
+    return (colour * balance / np.where(same_surface, light, 1)).astype(np.float32)

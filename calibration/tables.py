@@ -1,0 +1,43 @@
+"""Integer lookup tables that stand in for per-pixel arithmetic."""
+
+from functools import cache
+
+import numpy as np
+
+BELT_SHIFT = 2  # the belt table has a row for every four levels of belt brightness
+FAINT_BIT = 0x80
+HUE_STEPS = 96
+GREY = HUE_STEPS  # the hue table's entry for a colour too weak to have a hue
+MIN_CHROMA = 8
+
+
+@cache
+def belt_table(noise: int) -> np.ndarray:
+    """Return uint8 [belt brightness >> BELT_SHIFT, pixel brightness].
+
+    The low seven bits say how far a pixel's tint must be from the belt's, at that brightness, for it to be an object.
+    Zero means that brightness alone decides. A shadow keeps the belt's tint, but for light thrown back by the object.
+    Very dark pixels are seldom shadow, so there less tint is asked for. FAINT_BIT marks a brightness that is not the
+    belt's: a shadow, or a grey object.
+    """
+    belt = (np.arange(256 >> BELT_SHIFT)[:, None] << BELT_SHIFT) + 2
+    pixel = np.arange(256)
+    margin = max(12, 4 * noise)
+    tint = max(18, 6 * noise) + belt // 32 + np.maximum(belt - pixel, 0) // 12
+    percent = pixel * 100 // belt
+    deep = np.clip(percent - 21, 0, 16) * tint // 16  # no shadow is darker than 21% of the belt
+    tint = np.where(pixel < belt - 2 * margin, deep, tint)
+    too_bright = pixel > belt * 5 // 4 + 2 * margin
+    faint = np.abs(pixel - belt) > np.maximum(belt // 12, margin)
+    return (np.where(too_bright, 0, np.minimum(tint, FAINT_BIT - 1)) + FAINT_BIT * faint).astype(np.uint8)
+
+
+def hue_table() -> np.ndarray:
+    """Return uint8 [R - G + 255, B - G + 255]: the HSV hue in HUE_STEPS steps from red, rounded down, or GREY."""
+    levels = np.arange(-255, 256, dtype=np.int32)
+    red, blue = levels[:, None], levels[None, :]
+    top = np.maximum(np.maximum(red, blue), 0)
+    chroma = top - np.minimum(np.minimum(red, blue), 0)
+    sixths = np.where(top == red, -blue, np.where(top == 0, 2 * chroma + blue - red, 4 * chroma + red))
+    hue = sixths * (HUE_STEPS // 6) // np.maximum(chroma, 1) % HUE_STEPS
+    return np.where(chroma < MIN_CHROMA, GREY, hue).astype(np.uint8)

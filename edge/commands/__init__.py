@@ -1,0 +1,1 @@
+"""The `sortbin` command, and the subcommands that run on the board."""

@@ -1,0 +1,15 @@
+"""The one error that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class SortbinError(Exception):
+    """Something a user can mend. The message names the cause and what to do."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """Return a sentence that offers the choice nearest to a mistyped word, or else all of them."""
+    choices = list(choices)
+    nearest = get_close_matches(word.lower(), choices, n=1)
+    return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."

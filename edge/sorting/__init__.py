@@ -1,0 +1,1 @@
+"""The frame loop: tracking, routing and aim."""

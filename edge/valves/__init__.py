@@ -1,0 +1,1 @@
+"""Timed outputs. Nothing here imports numpy, so that the valve process stays small."""

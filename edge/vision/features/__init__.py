@@ -1,0 +1,33 @@
+"""Feature families. Each module has NAMES, and a kernel that writes them for every patch in fixed point.
+
+A name fixes its arithmetic, since stored models depend on it: a new formula needs a new name.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from edge.vision.features import colour, hue, levels, shape, size, texture
+from edge.vision.patches import Patches
+
+FAMILIES = {"colour": colour, "hue": hue, "levels": levels, "texture": texture, "shape": shape, "size": size}
+
+FAMILY_OF = {name: family for family, module in FAMILIES.items() for name in module.NAMES}
+
+
+class Measurer:
+    """Computes the named features, and runs no family that has none of them."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        modules = [FAMILIES[family] for family in dict.fromkeys(FAMILY_OF[name] for name in names)]
+        computed = [name for module in modules for name in module.NAMES]
+        self._kernels = [(module.measure, computed.index(module.NAMES[0])) for module in modules]
+        self._width = len(computed)
+        self._picked = None if computed == list(names) else np.array([computed.index(name) for name in names])
+
+    def __call__(self, patches: Patches) -> np.ndarray:
+        """Return int32 [objects, features]."""
+        rows = np.empty((len(patches.mask), self._width), np.int32)
+        for measure, first in self._kernels:
+            measure(patches, rows, first)
+        return rows if self._picked is None else rows.take(self._picked, axis=1)

@@ -1,0 +1,39 @@
+"""How green and red vary between patch pixels, over those whose four neighbours are in the mask too.
+
+slope: root mean square of the central differences' length. ripple: root mean square of the Laplacian.
+grain: mean size of the Laplacian, which a few spots move less than they do ripple. All in levels.
+"""
+
+import numpy as np
+
+from edge.jit import at, kernel, step
+from edge.vision.fixed import ratio, root_ratio
+from edge.vision.patches import Patches
+
+NAMES = tuple(f"{kind}_{plane}" for plane in "gr" for kind in ("slope", "ripple", "grain"))
+
+
+@step
+def _describe(plane: np.ndarray, mask: np.ndarray, size: int, out: np.ndarray) -> None:
+    count = slope = ripple = grain = 0
+    for index in range(size * size - 2 * size):
+        above, left, here = at(index), at(index) + at(size - 1), at(index) + at(size)
+        right, below = at(index) + at(size + 1), at(index) + at(2 * size)
+        inner = np.int32(mask[above] & mask[left] & mask[here] & mask[right] & mask[below])
+        dx, dy = np.int32(plane[right]) - np.int32(plane[left]), np.int32(plane[below]) - np.int32(plane[above])
+        around = np.int32(plane[above] + plane[left] + plane[right] + plane[below])
+        curve = np.int32((around - np.int32(4 * plane[here])) * inner)
+        count += inner
+        slope += np.int32((dx * dx + dy * dy) * inner)
+        ripple += np.int32(curve * curve)
+        grain += abs(curve)
+    out[0], out[1], out[2] = root_ratio(slope, count), root_ratio(ripple, count), ratio(grain, count)
+
+
+@kernel
+def measure(patches: Patches, rows: np.ndarray, first: int) -> None:
+    size = patches.mask.shape[1]
+    for row in range(len(rows)):
+        planes, mask = patches.colour[row].reshape(3, size * size), patches.mask[row].reshape(size * size)
+        for plane in range(2):
+            _describe(planes[1 + plane], mask, size, rows[row, first + 3 * plane :])

@@ -1,0 +1,1 @@
+"""The host side: photo sets, recipes, training, evaluation and export."""
