@@ -1,0 +1,40 @@
+"""The `sortbin` command. Subcommands join it by entry point, and import what they need only when they run."""
+
+from importlib.metadata import entry_points
+from typing import Any
+
+import click
+
+from edge.errors import SortbinError
+
+_GROUP = "sortbin.commands"
+_HOST_ONLY = {"PIL", "joblib", "scipy", "sklearn", "threadpoolctl"}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(entry_points(group=_GROUP).names)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return next((point.load() for point in entry_points(group=_GROUP, name=cmd_name)), None)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SortbinError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            raise click.ClickException(f"{error.strerror or error}: {error.filename or 'while writing'}.") from None
+        except ModuleNotFoundError as error:
+            if (error.name or "").partition(".")[0] not in _HOST_ONLY:
+                raise
+            advice = "From sortbin's folder, run: pip install '.[host]'"
+            raise click.ClickException(f"'{ctx.invoked_subcommand}' needs the host tools. {advice}") from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="sortbin")
+def main() -> None:
+    """An optical sorter: photos in, model out, valves firing on time. Try 'sortbin demo'."""

@@ -1,0 +1,36 @@
+"""Options that several subcommands share."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import click
+
+PATH = click.Path(path_type=Path)
+
+
+class Between(click.FloatRange):
+    """Like its base, but it refuses 'nan'."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        number = super().convert(value, param, ctx)
+        if math.isnan(number):
+            self.fail("it must be a number.", param, ctx)
+        return number
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+keep = click.option("--keep", multiple=True, metavar="CLASS", help="A class that passes. Repeat it for more.")
+seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The same seed gives the same result.")
+video = click.option("--video", type=PATH, metavar="OUT", help="Write an annotated .mp4 or .avi.")
+mm_per_px = click.option("--mm-per-px", type=Between(0.001, 100), help="The photos' scale, so that size can count.")
+
+
+def simulation(command: Any) -> Any:
+    """Add the options of the virtual rig."""
+    photos = click.option(
+        "--photos", type=PATH, metavar="DIR", help="Feed cut-outs of these instead of drawn cherries."
+    )
+    rate = click.option("--rate", type=Between(0.01, 5000), default=100.0, help="Objects a second. Default: 100.")
+    scene = click.option("--scene", type=PATH, metavar="FILE", help="The virtual rig's true geometry and optics.")
+    return photos(rate(seed(scene(command))))

@@ -1,0 +1,39 @@
+"""Scores and troubles in words."""
+
+from dataclasses import asdict
+from typing import Any
+
+from edge.commands.output import print_table, say, warn
+from edge.inference.confusion import Confusion
+from edge.sorting.loop import Troubles
+
+_TROUBLES = {
+    "late_shots": "shots were too late to fire. Move the nozzles further from the camera, or slow the belt.",
+    "cut_shots": "shots were cut short by a valve's max_on_ms or max_duty.",
+    "dropped_frames": "frames were dropped.",
+    "unjudged": "objects passed unjudged: cut by the side of the view, or not followed. Check direction and guides.",
+    "unaimed": "objects could not be aimed at. Check direction, and that the nozzles span the belt.",
+}
+
+
+def score_keys(confusion: Confusion) -> dict[str, Any]:
+    scores = {"accuracy": confusion.accuracy, "balanced_accuracy": confusion.balanced_accuracy}
+    return {"objects": confusion.objects, **scores, "confusion": confusion.table}
+
+
+def print_scores(confusion: Confusion, source: str) -> None:
+    say(
+        f"Balanced accuracy {confusion.balanced_accuracy:.1%} (plain accuracy {confusion.accuracy:.1%}) "
+        f"on {confusion.objects} {source}."
+    )
+    table, recalls = confusion.table, confusion.recalls
+    rows = [[name, *row.values(), f"{recalls[name]:.1%}"] for name, row in table.items()]
+    print_table(["is / called", *next(iter(table.values())), "right"], rows)
+    worst = [f"{true} -> {called} ({share:.1%})" for share, true, called in confusion.mistakes[:3]]
+    say(f"Most confused: {', '.join(worst)}." if worst else "No class was confused with another.")
+
+
+def warn_of(troubles: Troubles) -> None:
+    for name, count in asdict(troubles).items():
+        if count:
+            warn(f"{count} {_TROUBLES[name]}")

@@ -1,0 +1,44 @@
+"""Labelling the objects in single frames, from Python."""
+
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from calibration.background import from_frames
+from edge.inference.model_file import load
+from edge.vision.finder import Finder, as_frame, find_in_photo, whole
+
+
+class Found(NamedTuple):
+    box: tuple[int, int, int, int]  # x0, y0, x1, y1 in pixels, ends exclusive
+    label: str
+    confidence: float
+
+
+class Grader:
+    """Finds and labels objects in BGR frames. Use one grader per thread.
+
+    `background` is a frame of the empty belt. Without it, the background is worked out from each frame anew.
+    `mm_per_px` matters only to a model trained with a scale; by default frames have that of its training photos.
+    """
+
+    def __init__(
+        self, model: str | PathLike[str], background: np.ndarray | None = None, mm_per_px: float | None = None
+    ) -> None:
+        self._classifier = load(Path(model))
+        self.model = self._classifier.model
+        self._finder = None if background is None else Finder(from_frames([as_frame(background)]))
+        self.mm_per_px = mm_per_px or self.model.mm_per_px
+
+    def grade(self, frame: np.ndarray) -> list[Found]:
+        """Return the objects that are wholly in view."""
+        if self._finder is None:
+            finder, blobs = find_in_photo(frame)
+        else:
+            finder, blobs = self._finder, whole(self._finder.find(frame))
+        patches = finder.cut(blobs, self.model.patch_px, self.mm_per_px)
+        scores = self._classifier.classify(self._classifier.measure(patches))
+        labels = map(self.model.classes.__getitem__, scores.argmax(axis=1).tolist())
+        return list(map(Found, map(tuple, patches.box.tolist()), labels, scores.max(axis=1).tolist()))

@@ -1,0 +1,89 @@
+"""The .sortbin file: a zip of a JSON manifest and the arrays that it names. No pickle and no code."""
+
+import io
+import zipfile
+import zlib
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from edge.errors import SortbinError
+from edge.files import replacing
+from edge.inference.model import Classifier, Model
+
+FORMAT = 1
+MAX_BYTES = 64 << 20  # of the file, and of all that it unpacks to
+_MANIFEST = "manifest.json"
+
+
+class _Header(msgspec.Struct):
+    sortbin_format: int
+    model: msgspec.Raw
+
+
+def save(model: Model, path: Path) -> None:
+    members: dict[str, bytes] = {}
+
+    def store(array: np.ndarray) -> str:
+        if array.dtype == np.uint8 and array.tobytes()[4:8] == b"TFL3":
+            name, content = f"net{len(members)}.tflite", array.tobytes()
+        else:
+            np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+            name, content = f"array{len(members)}.npy", buffer.getvalue()
+        members[name] = content
+        return name
+
+    manifest = msgspec.json.encode({"sortbin_format": FORMAT, "model": model}, enc_hook=store)
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        for name, content in {_MANIFEST: msgspec.json.format(manifest), **members}.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)  # undated: same model, same bytes
+
+
+def load(path: Path) -> Classifier:
+    """Read a model and prove that this machine runs it as its maker did."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise SortbinError(f"Cannot read the model {path}: {error.strerror}.") from None
+    if content and not content.startswith(b"PK"):
+        raise _foreign(path)
+    try:
+        return Classifier(_unpack(content, path))
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError):
+        raise SortbinError(f"The model {path} is cut off or damaged. Copy it again from the original.") from None
+    except (ValueError, KeyError, IndexError, RuntimeError, MemoryError) as error:
+        raise SortbinError(f"The model {path} cannot be used: {error}. Copy it again, or train it again.") from None
+
+
+def _foreign(path: Path) -> SortbinError:
+    return SortbinError(f"{path} is not a sortbin model. Give a file that 'sortbin train' wrote.")
+
+
+def _unpack(content: bytes, path: Path) -> Model:
+    too_large = f"it is larger than {MAX_BYTES >> 20} MB"
+    if len(content) > MAX_BYTES:
+        raise ValueError(too_large)
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+        raise ValueError(too_large)
+    try:
+        header = msgspec.json.decode(archive.read(_MANIFEST), type=_Header)
+    except (KeyError, msgspec.DecodeError):
+        raise _foreign(path) from None
+    if header.sortbin_format > FORMAT:
+        raise SortbinError(
+            f"The model {path} has format {header.sortbin_format}, and this sortbin reads up to {FORMAT}. "
+            "Update sortbin."
+        )
+    unread = set(archive.namelist())
+
+    def fetch(_: type, name: str) -> np.ndarray:
+        unread.remove(name)  # once each, or a small file could unpack without end
+        member = archive.read(name)
+        if name.endswith(".tflite"):
+            return np.frombuffer(member, np.uint8)
+        return np.lib.format.read_array(io.BytesIO(member), allow_pickle=False)
+
+    return msgspec.json.decode(header.model, type=Model, dec_hook=fetch)

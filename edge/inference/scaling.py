@@ -1,0 +1,31 @@
+"""From fixed-point features to numbers of like size."""
+
+import numpy as np
+
+from edge.inference.stage import Run, Stage, expect
+from edge.jit import at, kernel
+
+LIMIT = 5.0  # deviations; one wild feature must not outvote the rest, and int8 needs a known range
+
+
+class ZScore(Stage, frozen=True, tag="z-score"):
+    mean: np.ndarray  # float32, in the features' fixed point
+    deviation: np.ndarray
+
+    def build(self, inputs: int) -> tuple[Run, int]:
+        mean, factor = expect(self.mean, np.float32, inputs), 1 / expect(self.deviation, np.float32, inputs)
+
+        def run(rows: np.ndarray) -> np.ndarray:
+            scaled = np.empty((len(rows), inputs), np.float32)
+            _scale(rows, mean, factor, scaled)
+            return scaled
+
+        return run, inputs
+
+
+@kernel
+def _scale(rows: np.ndarray, mean: np.ndarray, factor: np.ndarray, scaled: np.ndarray) -> None:
+    for row in range(len(rows)):
+        for column in range(len(mean)):
+            value = (rows[at(row), at(column)] - mean[at(column)]) * factor[at(column)]
+            scaled[at(row), at(column)] = min(max(value, -LIMIT), LIMIT)

@@ -1,0 +1,60 @@
+"""A folder of photos with a subfolder per class."""
+
+import hashlib
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from edge.errors import SortbinError
+from edge.files import natural_order
+
+SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
+_LITTER = ("__MACOSX", "@eaDir")
+
+
+@dataclass(frozen=True)
+class Photo:
+    path: Path
+    label: str
+
+    def fingerprint(self) -> int:
+        return int.from_bytes(hashlib.sha256(self.path.read_bytes()).digest()[:8])
+
+
+def class_name(text: str) -> str:
+    """Return one spelling of a name, since macOS and keyboards encode accents differently."""
+    return unicodedata.normalize("NFC", text)
+
+
+def visible(folder: Path) -> list[Path]:
+    entries = (path for path in folder.iterdir() if not path.name.startswith(".") and path.name not in _LITTER)
+    return sorted(entries, key=natural_order)
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    return [path for path in visible(folder) if path.suffix.lower() in SUFFIXES and not path.is_dir()]
+
+
+def _pictures_under(folder: Path) -> list[Path]:
+    return pictures_in(folder) + [path for sub in visible(folder) if sub.is_dir() for path in _pictures_under(sub)]
+
+
+def is_split(folder: Path) -> bool:
+    return (folder / "train").is_dir() and (folder / "test").is_dir()
+
+
+def list_photos(folder: Path) -> list[Photo]:
+    layout = "Give a folder that holds one folder of photos for each class."
+    if not folder.is_dir():
+        raise SortbinError(f"There is no folder {folder}. {layout}")
+    if is_split(folder):
+        raise SortbinError(f"{folder} holds two sets. Give {folder / 'train'} or {folder / 'test'}.")
+    photos = []
+    for sub in filter(Path.is_dir, visible(folder)):
+        if not (paths := _pictures_under(sub)):
+            kinds = ", ".join(SUFFIXES)
+            raise SortbinError(f"The class folder {sub} has no photos ({kinds}). Add some, or remove the folder.")
+        photos += [Photo(path, class_name(sub.name)) for path in paths]
+    if not photos:
+        raise SortbinError(f"{folder} has no class folders. {layout}")
+    return photos

@@ -1,0 +1,82 @@
+"""Running the loop on a recorded clip."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from calibration.background import Background, from_frames
+from edge.cameras.camera import Frame
+from edge.cameras.clip import Clip
+from edge.inference.model import Classifier
+from edge.rig import Rig
+from edge.sorting.loop import Sorter, Troubles
+from edge.sorting.routing import PASS
+from edge.valves.ideal import IdealValves
+from edge.video import Video, draw_nozzles, draw_tracks
+
+_LEARN_SPAN, _LEARN_FRAMES = 512, 48  # spread out, so that slow objects move clear of where they were
+
+
+@dataclass(frozen=True)
+class Judged:
+    label: str
+    outlet: str | None
+    confidence: float
+    track: int
+
+
+@dataclass(frozen=True, order=True)
+class Pulse:
+    on_s: float
+    pin: int
+    off_s: float
+
+
+@dataclass(frozen=True)
+class Replay:
+    frames: int
+    objects: list[Judged]
+    pulses: list[Pulse]
+    troubles: Troubles
+
+
+def learn_background(clip: Clip) -> Background:
+    stride = -(-min(clip.length or _LEARN_SPAN, _LEARN_SPAN) // _LEARN_FRAMES)
+    return from_frames(frame.pixels for frame in islice(clip, 0, _LEARN_SPAN, stride))
+
+
+def replay(
+    clip: Clip, classifier: Classifier, rig: Rig, video: Video | None = None, frames: Iterable[Frame] | None = None
+) -> Replay:
+    """Sort a clip. `frames` may be the clip wrapped in a progress bar."""
+    opened_ns: dict[int, int] = {}
+    pulses: list[Pulse] = []
+    objects: list[Judged] = []
+
+    def record_edge(pin: int, level: bool, due_ns: int) -> None:
+        if level:
+            opened_ns[pin] = due_ns
+        else:
+            pulses.append(Pulse(opened_ns.pop(pin) / 1e9, pin, due_ns / 1e9))
+
+    def record(verdicts: np.ndarray) -> None:
+        for number, label, outlet, confidence in verdicts[["number", "label", "outlet", "confidence"]].tolist():
+            name = None if outlet == PASS else rig.outlet[outlet].name
+            objects.append(Judged(classifier.model.classes[label], name, round(confidence, 4), number))
+
+    valves, count = IdealValves(rig.limits, clip.clock, record_edge), 0
+    sorter = Sorter(classifier, classifier.model.keep, rig, learn_background(clip), clip.period_ns, valves, clip.clock)
+    for frame in frames or clip:
+        count, earlier = count + 1, len(pulses)
+        record(sorter.step(frame))
+        if video:
+            picture, blowing = frame.pixels.copy(), {*opened_ns, *(pulse.pin for pulse in pulses[earlier:])}
+            draw_tracks(picture, sorter)
+            for row, outlet in enumerate(reversed(rig.outlet)):  # they are out of view, so show them at its end
+                draw_nozzles(picture, sorter.view, outlet, sorter.view.length_mm / 2 - 3 - 6 * row, blowing)
+            video.add(picture)
+    record(sorter.finish())
+    valves.finish()
+    return Replay(count, sorted(objects, key=lambda judged: judged.track), sorted(pulses), sorter.troubles)

@@ -1,0 +1,77 @@
+"""Fixing each track's verdict, once: when it leaves view, or earlier if its nozzles cannot wait."""
+
+import math
+
+import numpy as np
+
+from edge.jit import kernel, step
+from edge.sorting.aim import pulse_for
+from edge.sorting.matching import expected, in_view
+from edge.sorting.motion import bend
+from edge.sorting.tracks import NONE
+
+_MEMORY = 0.98  # how much of earlier tracks' evidence of acceleration is kept, as each new one ends
+
+
+@kernel
+def add_scores(slots: np.ndarray, which: np.ndarray, scores: np.ndarray) -> None:
+    for row, index in enumerate(which):
+        slots[index]["views"] += 1
+        for label in range(scores.shape[1]):
+            slots[index]["scores"][label] += scores[row, label]
+
+
+@step
+def _best_label(track: np.void, classes: int) -> int:
+    best = 0
+    for label in range(classes):
+        if track["scores"][label] > track["scores"][best]:
+            best = label
+    return best
+
+
+@step
+def _cannot_wait(track: np.void, outlets: np.ndarray, now_ns: int, period_ns: int) -> bool:
+    """Say whether a shot might be late after the next frame, or after a lost one too once the motion is well known."""
+    wait_s = (now_ns - track["motion"]["seen_ns"] + (3.5 if track["seen"] > 2 else 1.25) * period_ns) * 1e-9
+    for outlet in outlets:  # noqa: SIM110 - numba has no any() over a generator
+        if pulse_for(track["motion"], outlet)[0] < wait_s:
+            return True
+    return False
+
+
+@kernel
+def settle(
+    flows: np.ndarray,
+    slots: np.ndarray,
+    route: np.ndarray,
+    outlets: np.ndarray,
+    now_ns: int,
+    period_ns: int,
+    ending: bool,
+    verdicts: np.ndarray,
+) -> int:
+    """Fill `verdicts` and return how many, then forget the tracks that are gone."""
+    flow, count, kept = flows[0], 0, 0
+    for index, track in enumerate(slots[: flow["tracks"]]):
+        motion, gone = track["motion"], track["gone"] or ending
+        along, _, travel = expected(track, flow, math.nan)
+        leaving = track["spot"] == NONE and along * travel > 0 and not in_view(along, motion["length_mm"], flow)
+        still = track["seen"] > 1 and abs(track["last_along_mm"] - track["first_along_mm"]) < 4 * flow["mm_per_px"]
+        judged = track["views"] > 0 and not still and (track["seen"] > 1 or track["missed"] < 2)
+        if not track["settled"] and judged and (gone or leaving or _cannot_wait(track, outlets, now_ns, period_ns)):
+            verdict, label = verdicts[count], _best_label(track, len(route))
+            verdict["number"], verdict["motion"], verdict["label"] = track["number"], motion, label
+            verdict["outlet"], verdict["confidence"] = route[label], track["scores"][label] / track["views"]
+            track["settled"], count = True, count + 1
+        if gone:
+            flow["unjudged"] += not track["settled"] and not still
+            weight, total = bend(track["sightings"])
+            flow["past_weight"] = _MEMORY * flow["past_weight"] + weight
+            flow["past_bend"] = _MEMORY * flow["past_bend"] + total
+        else:
+            if kept < index:
+                slots[kept] = track
+            kept += 1
+    flow["tracks"] = kept
+    return count

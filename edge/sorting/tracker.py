@@ -1,0 +1,44 @@
+"""Following each object from frame to frame, so that it is judged once."""
+
+import numpy as np
+
+from calibration.geometry import View
+from edge.sorting.following import follow
+from edge.sorting.settling import add_scores, settle
+from edge.sorting.tracks import FLOW, SPOT, TRACK, VERDICT
+from edge.vision.blobs import MAX_BLOBS
+
+MAX_TRACKS = 2048
+
+
+class Tracker:
+    def __init__(self, view: View, period_ns: int) -> None:
+        self._axes = (view.vertical, float(view.sign), view.width_px / 2, view.height_px / 2)
+        self._period_ns = period_ns
+        self._flow = np.zeros(1, FLOW)
+        self._flow[["half_view_mm", "mm_per_px", "speed"]] = view.length_mm / 2, view.mm_per_px, np.nan
+        self._slots, self._spots = np.zeros(MAX_TRACKS, TRACK), np.zeros(MAX_BLOBS, SPOT)
+        self._due, self._verdicts = np.zeros((2, MAX_TRACKS), np.int64), np.zeros(MAX_TRACKS, VERDICT)
+
+    @property
+    def tracks(self) -> np.ndarray:
+        return self._slots[: self._flow["tracks"][0]]
+
+    @property
+    def unjudged(self) -> int:
+        """Objects that went by with no verdict: never wholly in view, or seen once and lost."""
+        return int(self._flow["unjudged"][0])
+
+    def follow(self, blobs: np.ndarray, exposed_ns: int, views: int) -> np.ndarray:
+        """Take in a frame's blobs, and return those whose tracks have had fewer than `views` looks."""
+        count = follow(blobs, exposed_ns, self._axes, views, self._flow, self._slots, self._spots, self._due)
+        return blobs.take(self._due[1, :count])
+
+    def score(self, scores: np.ndarray) -> None:
+        """Add a row of scores for each blob that `follow` returned."""
+        add_scores(self._slots, self._due[0, : len(scores)], scores)
+
+    def settle(self, route: np.ndarray, outlets: np.ndarray, now_ns: int, ending: bool = False) -> np.ndarray:
+        """Return a VERDICT row for each track whose time has come. They are valid until the next call."""
+        count = settle(self._flow, self._slots, route, outlets, now_ns, self._period_ns, ending, self._verdicts)
+        return self._verdicts[:count]

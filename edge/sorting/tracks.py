@@ -1,0 +1,48 @@
+"""The records that tracking works on."""
+
+import numpy as np
+
+from edge.inference.model import MAX_CLASSES
+from edge.sorting.motion import MOTION, SIGHTINGS
+
+NONE = -1
+
+# A blob, on the belt.
+SPOT = np.dtype(
+    [
+        *((name, np.float64) for name in ("along_mm", "across_mm", "length_mm", "width_mm", "cost")),
+        *((name, np.int32) for name in ("cells", "track")),
+        ("at_end", np.bool_),  # cut by the edge where objects enter or leave, so that its centre is not known
+        ("at_side", np.bool_),
+        ("settled", np.bool_),  # a piece of an object whose verdict is out
+    ],
+    align=True,
+)
+
+TRACK = np.dtype(
+    [
+        ("number", np.int64),
+        ("motion", MOTION),
+        ("sightings", SIGHTINGS),
+        *((name, np.float64) for name in ("last_along_mm", "last_across_mm", "first_along_mm")),
+        *((name, np.int32) for name in ("cells", "spot", "seen", "missed", "views")),
+        ("settled", np.bool_),  # its verdict is out, or it is to have none
+        ("gone", np.bool_),
+        ("scores", np.float32, MAX_CLASSES),  # summed over its views
+    ],
+    align=True,
+)
+
+# What all tracks share.
+FLOW = np.dtype(
+    [
+        *((name, np.float64) for name in ("half_view_mm", "mm_per_px")),
+        ("speed", np.float64),  # at the image centre; NaN until it is known
+        *((name, np.float64) for name in ("acceleration", "past_weight", "past_bend")),
+        *((name, np.int64) for name in ("frame_ns", "last_frame_ns", "tracks", "numbered", "unjudged")),
+    ]
+)
+
+VERDICT = np.dtype(
+    [("number", np.int64), ("motion", MOTION), ("label", np.int32), ("outlet", np.int32), ("confidence", np.float64)]
+)

@@ -1,0 +1,65 @@
+"""A scene: the virtual rig's true geometry and optics. The sorter never sees it. The defaults are the reference."""
+
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
+
+from calibration.geometry import View
+from edge.files import Settings, read_toml
+from edge.rig import REFERENCE, Belt, Outlet
+from edge.virtual.drawn import BELT_BGR
+
+Level = Annotated[int, Meta(ge=0, le=255)]
+Gain = Annotated[float, Meta(ge=0, le=4)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Milliseconds = Annotated[float, Meta(ge=0, le=1000)]
+
+
+class Optics(Settings, frozen=True):
+    width_px: Annotated[int, Meta(ge=64, le=2048)] = 640
+    height_px: Annotated[int, Meta(ge=64, le=2048)] = 480
+    fps: Annotated[float, Meta(ge=1, le=1000)] = 120.0
+    exposure_us: Annotated[float, Meta(ge=0, le=20_000)] = 250.0  # sets the motion blur
+    noise: Annotated[float, Meta(ge=0, le=30)] = 2.0  # standard deviation, in levels
+    vignetting: Share = 0.15  # of the light that is lost in the corners
+    cast_rgb: tuple[Gain, Gain, Gain] = (1.03, 1.0, 0.96)
+    belt_rgb: tuple[Level, Level, Level] = BELT_BGR[::-1]
+    latency_ms: Milliseconds = 9.0  # from mid-exposure to delivery
+    jitter_ms: Milliseconds = 2.0  # at most this much more
+    loss: Annotated[float, Meta(ge=0, le=0.9)] = 0.0  # share of frames never delivered
+
+
+class Feed(Settings, frozen=True):
+    speed_mm_s: Annotated[float, Meta(ge=10, le=20_000)] = 1500.0  # as objects come into view
+    speed_spread: Annotated[float, Meta(ge=0, le=0.2)] = 0.02  # standard deviation between objects
+    acceleration_mm_s2: Annotated[float, Meta(ge=0, le=20_000)] = 0.0  # of a chute
+    size_mm: Annotated[float, Meta(ge=0.1, le=500)] = 15.0  # diameter of the circle of equal area
+    reject_share: Share = 0.2
+
+
+class Scene(Settings, frozen=True):
+    belt: Belt = REFERENCE.belt
+    outlet: Annotated[tuple[Outlet, ...], Meta(min_length=1)] = REFERENCE.outlet
+    camera: Optics = Optics()
+    feed: Feed = Feed()
+
+    def __post_init__(self) -> None:
+        if not 4 <= self.size_px <= min(self.camera.width_px, self.camera.height_px) / 2.5:
+            raise ValueError(f"objects would be {self.size_px:.0f} pixels wide. Change size_mm or mm_per_px")
+
+    @property
+    def view(self) -> View:
+        return self.belt.view((self.camera.width_px, self.camera.height_px))
+
+    @property
+    def size_px(self) -> float:
+        return self.feed.size_mm / self.belt.mm_per_px
+
+    @property
+    def period_ns(self) -> int:
+        return round(1e9 / self.camera.fps)
+
+
+def load_scene(path: Path | None) -> Scene:
+    return Scene() if path is None else read_toml(path, Scene, "scene file")

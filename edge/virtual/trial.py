@@ -1,0 +1,54 @@
+"""Sorting one batch on the virtual rig."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import dropwhile, islice
+from typing import TYPE_CHECKING
+
+from calibration.background import from_frames
+from edge.cameras.camera import Frame
+from edge.inference.model import Classifier
+from edge.rig import Rig
+from edge.sorting.loop import Sorter, Troubles
+from edge.sorting.rehearsal import rehearse
+from edge.sorting.routing import PASS
+from edge.virtual.stepped import SteppedRig
+from edge.virtual.world import Truth
+
+if TYPE_CHECKING:
+    from edge.virtual.live import LiveRig
+
+_LEARN_FRAMES = 16
+
+
+@dataclass(frozen=True)
+class Trial:
+    truth: Truth
+    troubles: Troubles
+
+
+def run_trial(
+    machine: "SteppedRig | LiveRig",
+    classifier: Classifier,
+    keep: Sequence[str],
+    rig: Rig,
+    seconds: float,
+    watch: Callable[[Sorter, Frame], None] = lambda sorter, frame: None,
+) -> Trial:
+    """Learn the empty belt, feed for some seconds, and sort on until the belt is clear."""
+    rehearse(classifier, rig)
+    background = from_frames(frame.pixels for frame in islice(machine, _LEARN_FRAMES))
+    sorter = Sorter(classifier, keep, rig, background, machine.period_ns, machine.valves(rig.limits), machine.clock)
+    machine.feed(True)
+    start_ns, feeding = machine.clock(), True
+    for frame in dropwhile(lambda frame: frame.exposed_ns < start_ns, machine):
+        verdicts = sorter.step(frame)
+        for motion in verdicts["motion"][verdicts["outlet"] != PASS]:
+            machine.note_marked(int(motion["seen_ns"]), *sorter.view.to_image(motion["along_mm"], motion["across_mm"]))
+        watch(sorter, frame)
+        if feeding and machine.clock() >= start_ns + seconds * 1e9:
+            feeding = False
+            machine.feed(False)
+        if not feeding and machine.is_clear():
+            break
+    return Trial(machine.truth(), sorter.troubles)

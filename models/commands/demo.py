@@ -1,0 +1,101 @@
+import sys
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from edge.commands import options
+
+if TYPE_CHECKING:
+    from edge.virtual.trial import Trial
+
+_SLOW_MOTION_FPS = 30
+
+
+@click.command()
+@options.simulation
+@click.option("--model", type=options.PATH, metavar="FILE", help="Use this model instead of training one.")
+@click.option("--rig", type=options.PATH, metavar="FILE", help="What the sorter believes. Default: the reference rig.")
+@options.keep
+@click.option("--seconds", type=options.Between(0.01, 86_400), default=10.0, help="How long to feed. Default: 10.")
+@click.option("--real-time", is_flag=True, help="Run by the wall clock, with the real valve process (Linux).")
+@options.video
+@options.as_json
+def demo(
+    photos: Path | None,
+    rate: float,
+    seed: int,
+    scene: Path | None,
+    model: Path | None,
+    rig: Path | None,
+    keep: tuple[str, ...],
+    seconds: float,
+    real_time: bool,
+    video: Path | None,
+    as_json: bool,
+) -> None:
+    """Train, then sort on a virtual rig. It needs no hardware and no photos."""
+    from edge.commands.output import note, progress
+    from edge.errors import SortbinError
+    from edge.rig import REFERENCE, load_rig
+    from edge.sorting.routing import PASS, known_classes, routes
+    from edge.video import recording
+    from edge.virtual.film import belt_picture
+    from edge.virtual.live import LiveRig
+    from edge.virtual.scene import load_scene
+    from edge.virtual.stepped import SteppedRig
+    from edge.virtual.trial import run_trial
+    from edge.virtual.world import Simulation
+    from models.demo import prepare
+
+    if real_time and (video or sys.platform != "linux"):
+        raise SortbinError("--real-time needs Linux, and cannot write --video. Leave one out.")
+    believed, true_scene = load_rig(rig) if rig else REFERENCE, load_scene(scene)
+    with recording(video, _SLOW_MOTION_FPS) as film:
+        note("Preparing a model and objects. The first run also compiles, for about half a minute.")
+        classifier, sprites = prepare(model, photos, seed, progress)
+        classes = classifier.model.classes
+        if believed.outlet[0].classes is None:
+            keep = keep or classifier.model.keep or known_classes(["ripe"], classes, "With no --keep, demo")
+        keep = known_classes(keep, classes, "--keep")
+        passing = zip(classes, routes(classes, keep, believed.outlet) == PASS, strict=True)
+        good = {name.casefold() for name, passes in passing if passes}
+        labels = frozenset(sprite.label for sprite in sprites if sprite.label.casefold() in good)
+        simulation = Simulation(true_scene, sprites, labels, rate, seed)
+        bar = iter(progress(range(round(seconds * true_scene.camera.fps)), "Sorting"))
+
+        def watch(sorter: Any, frame: Any) -> None:
+            next(bar, None)
+            if film and isinstance(machine, SteppedRig) and machine.world.bodies:
+                film.add(belt_picture(machine.world, sorter, frame))
+
+        machine = LiveRig(simulation) if real_time else SteppedRig(simulation)
+        with closing(machine):
+            trial = run_trial(machine, classifier, keep, believed, seconds, watch)
+        list(bar)
+    _report(trial, [outlet.name for outlet in true_scene.outlet], seconds, as_json)
+
+
+def _report(trial: "Trial", outlets: list[str], seconds: float, as_json: bool) -> None:
+    from edge.commands.output import percent, print_json, print_table, say
+    from edge.commands.summaries import warn_of
+
+    truth, troubles = trial.truth, trial.troubles
+    removed, lost = truth.ejected_share(good=False), truth.ejected_share(good=True)
+    hit = truth.marked_hit / truth.marked if truth.marked else None
+    labels = sorted({label for label, _ in truth.bins})
+    warn_of(troubles)
+    if as_json:
+        bins = [
+            {"outlet": name, "classes": {each: truth.bins[each, name] for each in labels}} for name in (None, *outlets)
+        ]
+        shares = {"rejects_removed": removed, "good_lost": lost, "marked_hit": hit}
+        print_json({"simulated": True, "fed": truth.fed, **shares, **asdict(troubles), "bins": bins})
+        return
+    say(f"Simulated: {truth.fed} objects in {seconds:g} s, keeping {', '.join(sorted(truth.good)) or 'none'}.")
+    rows = ([label, *(truth.bins[label, outlet] for outlet in (None, *outlets))] for label in labels)
+    print_table(["truly", "good bin", *outlets], rows)
+    say(f"Rejects removed: {percent(removed)}. Good lost: {percent(lost)}. Hit when aimed at: {percent(hit)}.")
+    say(f"Late shots: {troubles.late_shots}. Dropped frames: {troubles.dropped_frames}.")

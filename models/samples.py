@@ -1,0 +1,60 @@
+"""From labelled photos to rows of features, one photo in memory at a time."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge.photo_set import Photo
+from edge.vision.features import Measurer, size
+from edge.vision.finder import find_in_photo
+from edge.vision.fixed import ONE
+from edge.vision.patches import Patches, join_patches
+from models.augment import relight, vary
+from models.photos import read_photo
+
+Progress = Callable[[Sequence, str], Iterable]  # wraps work to be done, with a word for it
+
+
+def no_progress(work: Sequence, _: str) -> Iterable:
+    return work
+
+
+@dataclass(frozen=True)
+class Samples:
+    features: np.ndarray  # int32 [rows, features]
+    photo: np.ndarray  # which photo each row came from; one with no object has none
+    original: np.ndarray  # false for an augmented copy
+    size_px: np.ndarray  # [originals, (length, width)]
+
+
+def main_object(pixels: np.ndarray, patch_px: int, mm_per_px: float | None) -> Patches:
+    """Return the patch of the largest object, or no rows."""
+    finder, blobs = find_in_photo(pixels)
+    return finder.cut(blobs[:1], patch_px, mm_per_px)
+
+
+def measure_photos(
+    photos: Sequence[Photo],
+    names: Sequence[str],
+    patch_px: int,
+    mm_per_px: float | None,
+    copies: int,
+    seed: int,
+    progress: Progress,
+) -> Samples:
+    measure, measure_size = Measurer(names), Measurer(size.NAMES[1:])
+    rows, sizes = [], []
+    for index, photo in enumerate(progress(photos, "Measuring")):
+        picture = read_photo(photo.path)
+        scale = picture.mm_per_px(mm_per_px or 1.0) or 1.0
+        views = [main_object(picture.pixels, patch_px, scale)]
+        rng = np.random.default_rng([seed, index])
+        for _ in range(copies * len(views[0].box)):
+            pixels, zoom = vary(picture.pixels, views[0].box[0], rng)
+            patch = main_object(pixels, patch_px, scale / zoom)
+            views.append(patch._replace(colour=relight(patch.colour, rng)))
+        rows.append(measure(join_patches(views)))
+        sizes.append(measure_size(views[0]) / ONE / (mm_per_px or 1))
+    source = np.repeat(np.arange(len(photos)), [len(part) for part in rows])
+    return Samples(np.concatenate(rows), source, np.diff(source, prepend=-1) > 0, np.concatenate(sizes))
