@@ -2,7 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test lint lock
+DATA ?= ../shared/data
+
+.PHONY: demo test lint figures lock
 
 demo: $(READY)
 	$(BIN)/sortbin demo
@@ -15,6 +17,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+figures: $(READY)
+	$(BIN)/python -m benchmarks.figures $(DATA)
 
 lock: $(READY)
 	$(BIN)/pip install --quiet uv

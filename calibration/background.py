@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 CELL_PX = 4  # one pixel in each cell of 4 x 4 is looked at
@@ -29,21 +30,20 @@ def from_frames(frames: Iterable[np.ndarray]) -> Background:
     """Learn from frames of one fixed camera. Whatever stands still is background; objects may be passing.
 
     A cell's median over time is wrong in a lane that is busy more than half the time. So a cell that shows the
-    belt's main colour in a fifth of the frames is taken to be that, and the median serves for the others.
+    belt's main colour, or its neighbours', in a fifth of the frames is taken to be that.
     """
     cells, sizes = zip(*((cells_of(frame), frame.shape[1::-1]) for frame in frames), strict=True)
     samples = np.stack(cells).astype(np.int16)
-    median = np.median(samples, axis=0).astype(np.int16)
-    main = np.median(median, axis=(0, 1)).astype(np.int16)
-    order = np.argsort(_distance(samples, main), axis=0, kind="stable")
-    likeliest = np.take_along_axis(samples, order[len(samples) // 5][None, ..., None], axis=0)[0]
-    is_main = _distance(likeliest, main) <= max(_ALIKE_LEVELS, 0.25 * main.max())
-    anchor = np.where((is_main & (_distance(likeliest, median) > _ALIKE_LEVELS))[..., None], likeliest, median)
+    anchor = np.median(samples, axis=0).astype(np.int16)
+    main = np.median(anchor, axis=(0, 1)).astype(np.int16)
+    anchor = _uncovered(samples, anchor, main, max(_ALIKE_LEVELS, 0.25 * main.max()))
+    anchor = _uncovered(samples, anchor, cv2.medianBlur(anchor.astype(np.uint8), 21).astype(np.int16), _ALIKE_LEVELS)
     alike = (_distance(samples, anchor) <= _ALIKE_LEVELS)[..., None]
     colour = (samples * alike).sum(axis=0) / np.maximum(alike.sum(axis=0), 1)
     colour = np.where(alike.any(axis=0), colour, anchor).astype(np.float32)
     corrected = _corrected(colour, np.median(colour, axis=(0, 1)))
-    return Background(colour, corrected, _noise(samples[len(samples) // 2]), sizes[0])
+    noise = float(np.median([_noise(sample) for sample in samples]))
+    return Background(colour, corrected, noise, sizes[0])
 
 
 def from_photo(photo: np.ndarray) -> Background:
@@ -67,6 +67,14 @@ def from_photo(photo: np.ndarray) -> Background:
 def _distance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     gaps = np.abs(a - b)
     return np.maximum(np.maximum(gaps[..., 0], gaps[..., 1]), gaps[..., 2])
+
+
+def _uncovered(samples: np.ndarray, guess: np.ndarray, likely: np.ndarray, near: float) -> np.ndarray:
+    """Where a guess is far from the likely colour, and a fifth of the samples are near that, take one of those."""
+    order = np.argsort(_distance(samples, likely), axis=0, kind="stable")
+    sample = np.take_along_axis(samples, order[len(samples) // 5][None, ..., None], axis=0)[0]
+    hidden = (_distance(sample, likely) <= near) & (_distance(guess, likely) > near)
+    return np.where(hidden[..., None], sample, guess)
 
 
 def _main_colour(cells: np.ndarray) -> np.ndarray:

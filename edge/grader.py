@@ -29,13 +29,14 @@ class Grader:
     ) -> None:
         self._classifier = load(Path(model))
         self.model = self._classifier.model
-        self._finder = None if background is None else Finder(from_frames([as_frame(background)]))
+        self._rounded = self.model.usual_size.rounded
+        self._finder = None if background is None else Finder(from_frames([as_frame(background)]), self._rounded)
         self.mm_per_px = mm_per_px or self.model.mm_per_px
 
     def grade(self, frame: np.ndarray) -> list[Found]:
         """Return the objects that are wholly in view."""
         if self._finder is None:
-            finder, blobs = find_in_photo(frame)
+            finder, blobs = find_in_photo(frame, self._rounded)
         else:
             finder, blobs = self._finder, whole(self._finder.find(frame))
         patches = finder.cut(blobs, self.model.patch_px, self.mm_per_px)

@@ -16,6 +16,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Indexing with an unsigned number spares numba's test for a negative index, which stops loops from vectorising.
 at: Any = numba.uintp
+wide: Any = numba.int64  # for a uint8, whose differences would wrap round
+narrow: Any = numba.int32  # where that is enough, since twice as many fit in a vector
 
 
 @cache

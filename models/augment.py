@@ -19,8 +19,8 @@ def vary(photo: np.ndarray, box: np.ndarray, rng: np.random.Generator) -> tuple[
     varied = cv2.warpAffine(photo, turn, (side, side), borderMode=cv2.BORDER_REPLICATE)
     smear = rng.uniform(0, 0.25)
     varied = cv2.filter2D(varied, cv2.CV_32F, np.array([[smear], [1 - 2 * smear], [smear]]))
-    varied += rng.standard_normal(varied.shape, np.float32) * rng.uniform(0, 2.5)
-    return varied.clip(0, 255).round().astype(np.uint8), scale
+    noise = rng.standard_normal(varied.shape, np.float32) * rng.uniform(0, 2) ** 2
+    return (varied + noise).clip(0, 255).round().astype(np.uint8), scale
 
 
 def relight(colour: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -7,11 +7,8 @@ import numpy as np
 
 from edge.inference.model import AnyStage, chain
 from edge.inference.scaling import ZScore
-from edge.vision.fixed import ONE
 from models.learners import Learner
 from models.samples import Samples
-
-_MIN_DEVIATION = 0.02 * ONE  # or a hue that the product never shows would be all noise
 
 
 @dataclass(frozen=True)
@@ -26,8 +23,9 @@ class Fitted:
         return self.original.predict(chain(self.stages[:1], features.shape[1])[0](features))
 
 
-def fit(learner: Learner, features: np.ndarray, labels: np.ndarray, seed: int) -> Fitted:
-    deviation = np.maximum(features.std(axis=0), _MIN_DEVIATION)
+def fit(learner: Learner, features: np.ndarray, labels: np.ndarray, noise: np.ndarray, seed: int) -> Fitted:
+    """Fit and export. No feature is scaled by less than its `noise`, or the model would lean on trifles."""
+    deviation = np.maximum(features.std(axis=0), noise)
     scaling = ZScore(features.mean(axis=0).astype(np.float32), deviation.astype(np.float32))
     rows = scaling.build(features.shape[1])[0](features)
     original = learner.fit(rows, labels, seed)
@@ -39,5 +37,5 @@ def predict_held_out(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fit without some photos. Return which of them have an object, and their predicted classes."""
     unseen = held_out[samples.photo]
-    fitted = fit(learner, samples.features[~unseen], labels[samples.photo[~unseen]], seed)
+    fitted = fit(learner, samples.features[~unseen], labels[samples.photo[~unseen]], samples.noise, seed)
     return samples.photo[unseen & samples.original], fitted.predict(samples.features[unseen & samples.original])

@@ -17,21 +17,22 @@ from models.tflite import to_tflite
 
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
 
-_MLP_STEPS = 3000  # so that a small set is not left half learned, and a large one takes no longer
+_MLP_STEPS = 3000  # however many photos there are
+_SMALL_SET = 1500  # rows; with fewer, chance patterns must be penalised harder
 
 warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.neural_network")
 
 
 class MlpLearner(Settings, frozen=True, tag="mlp"):
-    hidden: Annotated[tuple[Annotated[int, Meta(ge=1, le=1024)], ...], Meta(max_length=4)] = (32,)
+    hidden: Annotated[tuple[Annotated[int, Meta(ge=1, le=1024)], ...], Meta(max_length=4)] = (64,)
     penalty: Positive = 0.3
 
     def fit(self, rows: np.ndarray, labels: np.ndarray, seed: int) -> Any:
         batch = min(len(rows), 200)
-        epochs = max(10, _MLP_STEPS * batch // len(rows) // (1 + (len(rows) < 1000) * 4))
+        epochs = max(10, _MLP_STEPS * batch // len(rows) // (1 + (len(rows) < _SMALL_SET) * 2))
         net = MLPClassifier(
             self.hidden,
-            alpha=self.penalty,
+            alpha=self.penalty * min(_SMALL_SET / len(rows), 5) if len(rows) < _SMALL_SET else self.penalty,
             batch_size=batch,
             learning_rate_init=0.002,
             max_iter=epochs,

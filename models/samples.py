@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge.photo_set import Photo
-from edge.vision.features import Measurer, size
+from edge.vision.features import NOISE_OF, Measurer
 from edge.vision.finder import find_in_photo
 from edge.vision.fixed import ONE
 from edge.vision.patches import Patches, join_patches
@@ -23,9 +23,10 @@ def no_progress(work: Sequence, _: str) -> Iterable:
 @dataclass(frozen=True)
 class Samples:
     features: np.ndarray  # int32 [rows, features]
+    noise: np.ndarray  # of each feature, in the same fixed point
     photo: np.ndarray  # which photo each row came from; one with no object has none
     original: np.ndarray  # false for an augmented copy
-    size_px: np.ndarray  # [originals, (length, width)]
+    sizes: np.ndarray  # [originals, the fields of UsualSize]
 
 
 def main_object(pixels: np.ndarray, patch_px: int, mm_per_px: float | None) -> Patches:
@@ -43,7 +44,7 @@ def measure_photos(
     seed: int,
     progress: Progress,
 ) -> Samples:
-    measure, measure_size = Measurer(names), Measurer(size.NAMES[1:])
+    measure, measure_size = Measurer(names), Measurer(["length_mm", "width_mm", "ellipse_fill"])
     rows, sizes = [], []
     for index, photo in enumerate(progress(photos, "Measuring")):
         picture = read_photo(photo.path)
@@ -55,6 +56,7 @@ def measure_photos(
             patch = main_object(pixels, patch_px, scale / zoom)
             views.append(patch._replace(colour=relight(patch.colour, rng)))
         rows.append(measure(join_patches(views)))
-        sizes.append(measure_size(views[0]) / ONE / (mm_per_px or 1))
+        sizes.append(measure_size(views[0]) / ONE / [mm_per_px or 1, mm_per_px or 1, 1])
     source = np.repeat(np.arange(len(photos)), [len(part) for part in rows])
-    return Samples(np.concatenate(rows), source, np.diff(source, prepend=-1) > 0, np.concatenate(sizes))
+    noise = np.array([NOISE_OF[name] * ONE for name in names])
+    return Samples(np.concatenate(rows), noise, source, np.diff(source, prepend=-1) > 0, np.concatenate(sizes))

@@ -82,7 +82,7 @@ def train(photos: Sequence[Photo], options: Options, progress: Progress = no_pro
             patch_px=recipe.patch_px,
             views=recipe.views,
             mm_per_px=options.mm_per_px,
-            usual_size=UsualSize(*np.median(samples.size_px, axis=0).round(1).tolist()),
+            usual_size=UsualSize(*np.median(samples.sizes, axis=0).round(3).tolist()),
             stages=(features, *fitted.stages),
             held_out=HeldOut(int(folds.max()) + 1, held_out.counts),
             examples=Examples(
@@ -133,7 +133,7 @@ def _fit_and_validate(
     learner: Learner, samples: Samples, labels: np.ndarray, folds: np.ndarray, seed: int, progress: Progress
 ) -> tuple[Fitted, np.ndarray]:
     """Return the learner fitted to everything, and each photo's class by a fit that left out its fold."""
-    jobs = [delayed(fit)(learner, samples.features, labels[samples.photo], seed)]
+    jobs = [delayed(fit)(learner, samples.features, labels[samples.photo], samples.noise, seed)]
     jobs += [delayed(predict_held_out)(learner, samples, labels, folds == n, seed) for n in range(folds.max() + 1)]
     with threadpool_limits(1):
         done = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(jobs)

@@ -36,6 +36,11 @@ class UsualSize(Record, frozen=True):
 
     length_px: float
     width_px: float
+    ellipse_fill: float
+
+    @property
+    def rounded(self) -> bool:
+        return self.ellipse_fill > 0.93
 
 
 class Examples(Record, frozen=True):

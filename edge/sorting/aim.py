@@ -10,7 +10,7 @@ from edge.rig import Outlet
 from edge.sorting.motion import arrival
 from edge.valves.timetable import Shot
 
-_SURE_MM = 0.75  # a jet must overlap the object's middle by this much to be enough alone
+_SURE_MM = 1.0  # a jet must overlap the object's middle by this much to be enough alone
 _MAX_WAIT_S = 600.0  # an object further off than this is as good as standing still
 
 _NUMBERS = ("distance_mm", "first_nozzle_mm", "pitch_mm", "valve_delay_ms", "min_pulse_ms", "max_on_ms")

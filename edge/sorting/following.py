@@ -5,10 +5,12 @@ import math
 import numpy as np
 
 from edge.jit import kernel, step
-from edge.sorting.matching import expected, match, usual_speed
+from edge.sorting.matching import AREA_RATIO, expected, match, usual_speed
 from edge.sorting.motion import add_sighting, bend, fit, restart, speed_after
 from edge.sorting.tracks import NONE
 
+_SCRAP_RATIO = 4
+_TRUSTED = 5  # sightings, after which a track is surely one real object
 _MAX_MISSED = 6  # frames
 _SIGHTING_ERROR_PX = 0.5
 
@@ -24,7 +26,7 @@ def _place(blobs: np.ndarray, axes: tuple[bool, float, float, float], flow: np.v
         spot, scale = spots[index], flow["mm_per_px"]
         spot["along_mm"], spot["length_mm"], spot["at_end"] = sign * along[0] * scale, along[1] * scale, along[2]
         spot["across_mm"], spot["width_mm"], spot["at_side"] = across[0] * scale, across[1] * scale, across[2]
-        spot["cells"], spot["settled"] = blob["cells"], False
+        spot["cells"], spot["held_cells"], spot["settled"] = blob["cells"], 0, False
 
 
 @step
@@ -72,27 +74,63 @@ def _update_motion(tracks: np.ndarray, flow: np.void) -> None:
         flow["speed"] = speeds / count if math.isnan(flow["speed"]) else (flow["speed"] + speeds / count) / 2
 
 
+@step
+def _holder(track: np.void, spots: np.ndarray, flow: np.void) -> int:
+    """Return the larger spot that lies where a track should be."""
+    along, across, _ = expected(track, flow, math.nan)
+    for index, spot in enumerate(spots):
+        holds = 2 * abs(spot["along_mm"] - along) < spot["length_mm"]
+        holds &= 2 * abs(spot["across_mm"] - across) < spot["width_mm"]
+        if holds and (spot["cells"] > track["cells"] or spot["at_end"]):
+            return index
+    return NONE
+
+
+@step
+def _hand_to_parts(track: np.void, spots: np.ndarray, flow: np.void) -> bool:
+    """Say whether a track has come apart into spots that will have tracks of their own."""
+    along, across, _ = expected(track, flow, math.nan)
+    parted = False
+    for spot in spots:
+        within = 2 * abs(spot["along_mm"] - along) < track["motion"]["length_mm"]
+        within &= 2 * abs(spot["across_mm"] - across) < track["motion"]["width_mm"]
+        if within and spot["track"] == NONE and not spot["at_end"] and spot["cells"] <= track["cells"]:
+            if track["seen"] >= _TRUSTED and track["missed"] < _MAX_MISSED // 2:
+                spot["held_cells"] = spot["cells"]  # a flaw in a few frames is likelier, so wait
+            else:
+                parted, spot["settled"] = True, track["settled"]
+    return parted
+
+
 @kernel
 def _account_for_unpaired(tracks: np.ndarray, spots: np.ndarray, flow: np.void) -> None:
-    """Let a track coast while it is part of a larger spot, and end one that has come apart or vanished.
-
-    A spot that holds coasting tracks is marked as theirs, so that it starts none of its own.
-    """
-    for index, track in enumerate(tracks):
+    """Let tracks coast while together they make up a spot. End one that was a scrap, came apart or vanished."""
+    for track in tracks:
+        holder = _holder(track, spots, flow) if track["spot"] == NONE else NONE
+        if holder != NONE:
+            spots[holder]["held_cells"] += track["cells"]
+    for track in tracks:
         if track["spot"] != NONE:
             continue
-        along, across, _ = expected(track, flow, math.nan)
-        motion, joined, parted = track["motion"], False, False
-        for spot in spots:
-            gap_along, gap_across = 2 * abs(spot["along_mm"] - along), 2 * abs(spot["across_mm"] - across)
-            if spot["cells"] > track["cells"] or spot["at_end"]:
-                if gap_along < spot["length_mm"] and gap_across < spot["width_mm"]:
-                    joined, spot["track"] = True, index
-            elif spot["track"] == NONE and gap_along < motion["length_mm"] and gap_across < motion["width_mm"]:
-                parted, spot["settled"] = True, track["settled"]
-        track["missed"] += not joined
-        track["settled"] |= parted
-        track["gone"] = parted or track["missed"] > _MAX_MISSED or abs(along) > flow["half_view_mm"]
+        holder = _holder(track, spots, flow)
+        if holder == NONE:
+            replaced = _hand_to_parts(track, spots, flow)
+            track["missed"] += 1
+        elif spots[holder]["at_end"]:
+            replaced = False
+        else:
+            spot = spots[holder]
+            scrap = _SCRAP_RATIO * track["cells"] < spot["cells"]
+            replaced = (scrap or _is_new(spot)) and track["seen"] < _TRUSTED
+            spot["settled"] |= track["settled"] and not scrap
+        outside = abs(expected(track, flow, math.nan)[0]) > flow["half_view_mm"]
+        track["settled"] |= replaced
+        track["gone"] = replaced or outside or track["missed"] > _MAX_MISSED
+
+
+@step
+def _is_new(spot: np.void) -> bool:
+    return spot["track"] == NONE and not spot["at_end"] and AREA_RATIO * spot["held_cells"] < spot["cells"]
 
 
 @kernel
@@ -120,7 +158,7 @@ def follow(
     _update_motion(tracks, flow)
     _account_for_unpaired(tracks, spots, flow)
     for index, spot in enumerate(spots):
-        if spot["track"] == NONE and not spot["at_end"]:
+        if _is_new(spot):
             if flow["tracks"] == len(slots):
                 flow["unjudged"] += 1
                 continue

@@ -41,7 +41,8 @@ class Sorter:
     ) -> None:
         self.classifier, self.rig, self.view = classifier, rig, rig.belt.view(background.size_px)
         self.route = routes(classifier.model.classes, keep, rig.outlet)
-        self.finder, self.tracker, self.aimer = Finder(background), Tracker(self.view, period_ns), Aimer(rig.outlet)
+        self.finder = Finder(background, classifier.model.usual_size.rounded)
+        self.tracker, self.aimer = Tracker(self.view, period_ns), Aimer(rig.outlet)
         self._valves, self._clock, self._period_ns = valves, clock, period_ns
         self._last_ns: int | None = None
         self._dropped_frames = 0

@@ -8,7 +8,7 @@ from edge.jit import kernel, step
 from edge.sorting.motion import restart, speed_after
 from edge.sorting.tracks import NONE
 
-_AREA_RATIO = 1.6  # more than this between frames, and objects have joined or parted
+AREA_RATIO = 1.6  # more than this between frames, and objects have joined or parted
 _VOTERS = 8  # tracks that propose a speed
 
 
@@ -34,7 +34,7 @@ def in_view(along_mm: float, length_mm: float, flow: np.void) -> bool:
 def _could_be(track: np.void, spot: np.void, across_mm: float, flow: np.void) -> float:
     """Return a cost, under 1 if the spot has the track's size and is in its lane."""
     small, large = min(track["cells"], spot["cells"]), max(track["cells"], spot["cells"])
-    if spot["at_end"] or large > _AREA_RATIO * small + 4:
+    if spot["at_end"] or large > AREA_RATIO * small + 4:
         return 1.0
     lane_mm = 0.5 * track["motion"]["width_mm"] + 4 * flow["mm_per_px"]
     return ((spot["across_mm"] - across_mm) / lane_mm) ** 2 + 0.5 * (large - small) / (large + 8)

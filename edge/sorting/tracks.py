@@ -12,6 +12,7 @@ SPOT = np.dtype(
     [
         *((name, np.float64) for name in ("along_mm", "across_mm", "length_mm", "width_mm", "cost")),
         *((name, np.int32) for name in ("cells", "track")),
+        ("held_cells", np.int32),  # of the tracks that have no spot of their own and should be here
         ("at_end", np.bool_),  # cut by the edge where objects enter or leave, so that its centre is not known
         ("at_side", np.bool_),
         ("settled", np.bool_),  # a piece of an object whose verdict is out

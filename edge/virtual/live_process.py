@@ -26,11 +26,11 @@ def slots_in(descriptor: int, scene: Scene) -> np.ndarray:
 
 def _serve(world: World, control: Connection, wire: int, until_ns: int) -> None:
     """Take in edges and requests until a time."""
-    while ready := select.select([wire, control], [], [], max(until_ns - time.monotonic_ns(), 0) / 1e9)[0]:
+    while ready := select.select([wire, control.fileno()], [], [], max(until_ns - time.monotonic_ns(), 0) / 1e9)[0]:
         if wire in ready:
             for edge in EDGE.iter_unpack(os.read(wire, 256 * EDGE.size)):
                 world.jets.edge(*edge)
-        if control in ready:
+        if control.fileno() in ready:
             match control.recv():
                 case "feed", running, time_ns:
                     world.feeder.switch(running, time_ns)

@@ -29,7 +29,7 @@ def cut_out(photo: np.ndarray, label: str) -> Sprite | None:
     patch, background = finder.cut(blobs[:1], MAX_PATCH_PX, 1.0), from_photo(photo)
     box, outline = patch.box[0], patch.outline[0] * (patch.radius_um[0] / 1000 / RADIUS)
     outline += (box[:2] + box[2:] - outline.min(axis=0) - outline.max(axis=0)) / 2
-    cover = np.zeros(photo.shape[:2], np.uint8)
+    cover: np.ndarray = np.zeros(photo.shape[:2], np.uint8)
     cv2.fillPoly(cover, [np.rint((outline - 0.5) * 16).astype(np.int32)], (255,), cv2.LINE_8, 4)
     # The outline runs through pixels that are partly paper, which must not come along.
     cover = cv2.GaussianBlur(cv2.erode(cover, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))), (0, 0), 0.6)

@@ -19,7 +19,8 @@ class SteppedRig:
         self._pixels = np.empty((simulation.scene.camera.height_px, simulation.scene.camera.width_px, 3), np.uint8)
 
     def __iter__(self) -> Iterator[Frame]:
-        for exposed_ns, self.clock.now_ns in self._exposures:
+        for exposed_ns, delivered_ns in self._exposures:
+            self.clock.now_ns = delivered_ns
             self.world.photograph(exposed_ns, self._pixels)
             yield Frame(self._pixels, exposed_ns)
 

@@ -6,25 +6,30 @@ import numpy as np
 
 from calibration.background import CELL_PX, Background
 from calibration.tables import BELT_SHIFT, FAINT_BIT, belt_table
-from edge.jit import at, kernel, step
+from edge.jit import at, kernel, step, wide
 
 # What a pixel or cell is. Values between FAINT and SOLID are cells of a grey object: see edge.vision.grey.
 EMPTY, FAINT, SOLID = 0, 1, 255
 
 _ADAPT_EVERY = 16  # frames between two looks at one row of cells
+_SEAM = 20 << 8
+_ADAPT_WITHIN = 48 << 8
 _GAIN_PEDESTAL = 8 << 8  # keeps the gain of a nearly black cell at one
 
 
 class Belt(NamedTuple):
     colour: np.ndarray  # int32 [rows, columns, BGR], levels x 256
     corrected: np.ndarray  # likewise, under even white light
-    tints: np.ndarray  # int16 [rows, columns, 3]: brightness; (R - G) and (B - G) per unit brightness, x 256
-    table: np.ndarray  # see calibration.tables.belt_table
+    tints: np.ndarray  # int16 [rows, columns, 4]: brightness; (R - G) and (B - G) over that, x 256; slack
+    table: np.ndarray  # calibration.tables.belt_table, flat
+    has_seams: bool  # somewhere it changes colour from one cell to the next
 
 
 def belt_of(background: Background) -> Belt:
     colour, corrected = (np.ascontiguousarray(a * 256, np.int32) for a in (background.colour, background.corrected))
-    belt = Belt(colour, corrected, np.empty(colour.shape, np.int16), belt_table(round(background.noise)))
+    seams = any(np.abs(np.diff(colour, axis=axis)).max() > _SEAM for axis in (0, 1))
+    tints = np.empty((*colour.shape[:2], 4), np.int16)
+    belt = Belt(colour, corrected, tints, belt_table(round(background.noise)).ravel(), seams)
     _derive_tints(belt)
     return belt
 
@@ -41,14 +46,28 @@ def sample_px(cell: int, limit_px: int) -> int:
 
 
 @step
-def judge(frame: np.ndarray, tints: np.ndarray, table: np.ndarray, y: int, x: int) -> tuple[int, int]:
-    """Return what a pixel is (EMPTY, FAINT or SOLID), and how far its brightness is from the belt's."""
-    pixel, cell = frame[at(y), at(x)], tints[at(y) // at(CELL_PX), at(x) // at(CELL_PX)]
-    blue, green, red = np.int64(pixel[0]), np.int64(pixel[1]), np.int64(pixel[2])
-    level = brightness(blue, green, red)
-    tint = abs(red - green - (level * cell[1] >> 8)) + abs(blue - green - (level * cell[2] >> 8))
-    entry = np.int64(table[at(cell[0] >> BELT_SHIFT), at(level)])
-    return SOLID if tint >= entry % FAINT_BIT else entry // FAINT_BIT, abs(level - cell[0])
+def judge(frame: np.ndarray, belt: Belt, y: int, x: int, row: int, column: int) -> tuple[int, int]:
+    """Return what a pixel is (EMPTY, FAINT or SOLID), and how far its brightness is from a cell's belt."""
+    pixels, pixel = frame.flat, at(3 * (y * frame.shape[1] + x))
+    tints, cell = belt.tints.flat, at(4 * (row * belt.tints.shape[1] + column))
+    blue, green, red = wide(pixels[pixel]), wide(pixels[pixel + at(1)]), wide(pixels[pixel + at(2)])
+    level, belt_level = brightness(blue, green, red), tints[cell]
+    tint = abs(red - green - (level * tints[cell + at(1)] >> 8))
+    tint += abs(blue - green - (level * tints[cell + at(2)] >> 8))
+    entry = wide(belt.table[at((belt_level >> BELT_SHIFT << 8) + level)])
+    solid = max(tint - tints[cell + at(3)], 0) >= entry & FAINT_BIT - 1
+    return solid * SOLID | (entry >= FAINT_BIT), abs(level - belt_level)
+
+
+@kernel
+def is_nearby_belt(frame: np.ndarray, belt: Belt, y: int, x: int) -> bool:
+    """Say whether a pixel is the belt of any of the four samples round it. A seam may run between them."""
+    top, left = (y - CELL_PX // 2) // CELL_PX, (x - CELL_PX // 2) // CELL_PX
+    for row in range(max(top, 0), min(top + 2, belt.tints.shape[0])):
+        for column in range(max(left, 0), min(left + 2, belt.tints.shape[1])):
+            if judge(frame, belt, y, x, row, column)[0] == EMPTY:
+                return True
+    return False
 
 
 @step
@@ -64,7 +83,9 @@ def _derive_tint(belt: Belt, row: int, column: int) -> None:
     level = brightness(colour[0], colour[1], colour[2])
     scale = (1 << 32) // max(level, 16 << 8)
     tint = belt.tints[at(row), at(column)]
-    tint[0], tint[1], tint[2] = level >> 8, (colour[2] - colour[1]) * scale >> 24, (colour[0] - colour[1]) * scale >> 24
+    redness, blueness = colour[2] - colour[1], colour[0] - colour[1]
+    tint[0], tint[1], tint[2] = level >> 8, redness * scale >> 24, blueness * scale >> 24
+    tint[3] = (abs(redness) + abs(blueness) >> 8) // 10  # a strong colour wavers more, with light and compression
 
 
 @kernel
@@ -76,7 +97,7 @@ def _derive_tints(belt: Belt) -> None:
 
 @kernel
 def adapt(belt: Belt, frame: np.ndarray, turn: int) -> None:
-    """Move some rows of cells towards the frame, where it shows no object.
+    """Move some rows of cells towards the frame, where it is near their colour.
 
     A step is at most one level, so a cell follows the median over time and passing shadows leave it alone.
     """
@@ -84,9 +105,11 @@ def adapt(belt: Belt, frame: np.ndarray, turn: int) -> None:
         y = sample_px(row, frame.shape[0])
         for column in range(belt.colour.shape[1]):
             x = sample_px(column, frame.shape[1])
-            if judge(frame, belt.tints, belt.table, y, x)[0] != SOLID:
-                colour = belt.colour[at(row), at(column)]
+            colour, gap = belt.colour[at(row), at(column)], 0
+            for channel in range(3):
+                gap = max(gap, abs((wide(frame[at(y), at(x), channel]) << 8) - colour[channel]))
+            if gap < _ADAPT_WITHIN:
                 for channel in range(3):
-                    gap = (np.int64(frame[at(y), at(x), channel]) << 8) - colour[channel]
+                    gap = (wide(frame[at(y), at(x), channel]) << 8) - colour[channel]
                     colour[channel] += min(max(gap >> 2, -256), 256)
                 _derive_tint(belt, row, column)

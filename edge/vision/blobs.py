@@ -9,10 +9,13 @@ from edge.jit import at, kernel, step
 from edge.vision.belt import FAINT, SOLID, Belt
 from edge.vision.grey import promote_grey
 from edge.vision.grid import Grid, cell_at, flood, index_of, mark
+from edge.vision.necks import part_at_necks
 
 MAX_BLOBS = 4096
 MIN_CELLS = 4
 _DROPPED = -2
+_MAX_PARTS = 64
+_ONE_OBJECT_FILL = 0.96  # a blob this near to an ellipse has no neck
 _SCRAP_RATIO = 6  # a blob this much smaller than one beside it is a piece of its stem or shadow
 _SCRAP_REACH = 3  # cells
 _SCRAP_MAX_PX = 24
@@ -31,23 +34,31 @@ BLOB = np.dtype(
 )
 
 
-@step
-def _describe(blob: np.void, grid: Grid, rows: int, columns: int) -> None:
+@kernel
+def _describe(blob: np.void, grid: Grid, rows: int, columns: int) -> float:
+    """Fill in a blob from its cells. Return its area over that of the ellipse with the same second moments."""
     top, left, bottom, right = rows, columns, 0, 0
-    sum_x = sum_y = sum_xx = sum_yy = grey = levels = 0
+    sum_x = sum_y = sum_xx = sum_yy = sum_xy = grey = levels = 0
     for index in grid.members[blob["first"] : blob["first"] + blob["cells"]]:
         y, x = cell_at(grid, index)
         top, left, bottom, right = min(top, y), min(left, x), max(bottom, y + 1), max(right, x + 1)
         sum_x, sum_y, sum_xx, sum_yy = sum_x + x, sum_y + y, sum_xx + x * x, sum_yy + y * y
+        sum_xy += x * y
         if grid.kinds[at(index)] != SOLID:
             grey, levels = grey + 1, levels + grid.kinds[at(index)]
-    mean_x, mean_y = sum_x / blob["cells"], sum_y / blob["cells"]
+    count = blob["cells"]
+    mean_x, mean_y = sum_x / count, sum_y / count
+    xx, yy, xy = (
+        sum_xx / count - mean_x**2 + 1 / 12,
+        sum_yy / count - mean_y**2 + 1 / 12,
+        sum_xy / count - mean_x * mean_y,
+    )
     blob["x_px"], blob["y_px"] = (mean_x + 0.5) * CELL_PX + 0.5, (mean_y + 0.5) * CELL_PX + 0.5
-    blob["width_px"] = 4 * CELL_PX * math.sqrt(sum_xx / blob["cells"] - mean_x**2 + 1 / 12)
-    blob["height_px"] = 4 * CELL_PX * math.sqrt(sum_yy / blob["cells"] - mean_y**2 + 1 / 12)
+    blob["width_px"], blob["height_px"] = 4 * CELL_PX * math.sqrt(xx), 4 * CELL_PX * math.sqrt(yy)
     blob["x0"], blob["y0"], blob["x1"], blob["y1"] = left * CELL_PX, top * CELL_PX, right * CELL_PX, bottom * CELL_PX
     blob["cut_x"], blob["cut_y"] = left == 0 or right == columns, top == 0 or bottom == rows
     blob["level"] = levels // grey if 4 * grey > blob["cells"] else SOLID
+    return count / (4 * math.pi * math.sqrt(xx * yy - xy**2))
 
 
 @step
@@ -70,9 +81,28 @@ def _drop(grid: Grid, first: int, end: int) -> None:
         grid.labels[at(index)] = _DROPPED
 
 
+@step
+def _add(every: np.ndarray, count: int, grid: Grid, first: int, end: int, rows: int, columns: int, part: bool) -> int:
+    """Add the blob of members[first:end], or else its parts. Return the new count."""
+    blob = every[count]
+    blob["label"], blob["first"], blob["cells"] = count + 1, first, end - first
+    if _describe(blob, grid, rows, columns) > _ONE_OBJECT_FILL or not part:
+        return count + 1
+    box = blob["x0"] // CELL_PX, blob["y0"] // CELL_PX, blob["x1"] // CELL_PX, blob["y1"] // CELL_PX
+    parts = part_at_necks(grid, count + 1, grid.members[first:end], box, min(len(every) - count, _MAX_PARTS))
+    for label in range(count + 1, count + 1 + parts if parts > 1 else 0):
+        blob = every[label - 1]
+        blob["label"], blob["first"] = label, first
+        while first < end and grid.labels[grid.members[first]] == label:
+            first += 1
+        blob["cells"] = first - blob["first"]
+        _describe(blob, grid, rows, columns)
+    return count + parts
+
+
 @kernel
-def find_blobs(frame: np.ndarray, belt: Belt, grid: Grid, every: np.ndarray, kept: np.ndarray) -> int:
-    """Fill `kept` with the frame's blobs, and return how many. `every` is room to work in."""
+def find_blobs(frame: np.ndarray, belt: Belt, grid: Grid, part: bool, every: np.ndarray, kept: np.ndarray) -> int:
+    """Fill `kept` with the frame's blobs, parted at necks if `part`, and return how many. `every` is to work in."""
     rows, columns, _ = belt.tints.shape
     mark(frame, belt, grid)
     promote_grey(grid)
@@ -81,10 +111,7 @@ def find_blobs(frame: np.ndarray, belt: Belt, grid: Grid, every: np.ndarray, kep
         if grid.kinds[at(seed)] > FAINT and _DROPPED < grid.labels[at(seed)] <= 0 and count < len(every):
             end = flood(grid, seed, FAINT + 1, SOLID, count + 1, first)
             if end - first >= MIN_CELLS:
-                blob = every[count]
-                blob["label"], blob["first"], blob["cells"] = count + 1, first, end - first
-                _describe(blob, grid, rows, columns)
-                count, largest = count + 1, max(largest, end - first)
+                count, largest = _add(every, count, grid, first, end, rows, columns, part), max(largest, end - first)
             else:
                 _drop(grid, first, end)
             first = end

@@ -28,9 +28,13 @@ def as_frame(image: np.ndarray) -> np.ndarray:
 
 
 class Finder:
-    """Holds one camera's background. What `find` returns is valid until it is called again."""
+    """Holds one camera's background. What `find` returns is valid until it is called again.
 
-    def __init__(self, background: Background) -> None:
+    Objects that touch are parted only if the product is `rounded`, since a lobed one has necks of its own.
+    """
+
+    def __init__(self, background: Background, rounded: bool = False) -> None:
+        self.rounded = rounded
         self._belt = belt_of(background)
         self._size_px = background.size_px
         self._grid = grid_for(*background.colour.shape[:2])
@@ -46,7 +50,7 @@ class Finder:
             sizes = (*frame.shape[1::-1], *self._size_px)
             raise SortbinError("This frame is {}x{} but the background is {}x{}. They must match.".format(*sizes))
         self._frame = frame
-        return self._kept[: find_blobs(frame, self._belt, self._grid, self._every, self._kept)]
+        return self._kept[: find_blobs(frame, self._belt, self._grid, self.rounded, self._every, self._kept)]
 
     def cut(self, blobs: np.ndarray, patch_px: int, mm_per_px: float | None) -> Patches:
         """Outline and resample some of the blobs that `find` last returned."""
@@ -65,18 +69,19 @@ def whole(blobs: np.ndarray) -> np.ndarray:
     return blobs[~(blobs["cut_x"] | blobs["cut_y"])]
 
 
-def find_in_photo(photo: np.ndarray) -> tuple[Finder, np.ndarray]:
+def find_in_photo(photo: np.ndarray, rounded: bool = False) -> tuple[Finder, np.ndarray]:
     """Find the objects of a picture that comes with no empty frame, largest first.
 
-    People crop tightly, so an object may touch the edge if it lies over the middle. Dust is left out.
+    People crop tightly, so an object may touch the edge if it is central or the largest. Dust is left out.
     """
-    finder = Finder(from_photo(as_frame(photo)))
+    finder = Finder(from_photo(as_frame(photo)), rounded)
     blobs = finder.find(photo)
     height, width, _ = photo.shape
     central = (abs(blobs["x_px"] / width - 0.5) < 0.2) & (abs(blobs["y_px"] / height - 0.5) < 0.2)
-    box_px = (blobs["x1"] - blobs["x0"]) * (blobs["y1"] - blobs["y0"])
-    compact = blobs["width_px"] * blobs["height_px"] < 1.5 * box_px  # unlike a tray's rim, whose centroid is central
-    blobs = blobs[~(blobs["cut_x"] | blobs["cut_y"]) | (central & compact)]
+    box_width, box_height = blobs["x1"] - blobs["x0"], blobs["y1"] - blobs["y0"]
+    largest = (blobs["cells"] == blobs["cells"].max(initial=0)) & (box_width < width) & (box_height < height)
+    compact = blobs["width_px"] * blobs["height_px"] < 1.5 * box_width * box_height  # unlike the rim of a tray
+    blobs = blobs[~(blobs["cut_x"] | blobs["cut_y"]) | ((central | largest) & compact)]
     blobs = blobs[np.argsort(-blobs["cells"], kind="stable")]
     usual = blobs["cells"][2 * np.cumsum(blobs["cells"]) >= blobs["cells"].sum()].max(initial=0)
     return finder, blobs[blobs["cells"] >= _DUST_SHARE * usual]

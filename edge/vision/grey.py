@@ -1,13 +1,12 @@
 """Telling a grey object from a shadow. Both have the belt's tint, but only the object has a sharp edge of its own."""
 
-import numpy as np
-
-from edge.jit import at, kernel, step
+from edge.jit import at, kernel, step, wide
 from edge.vision.belt import FAINT, SOLID
 from edge.vision.grid import Grid, flood
 
 _MIN_STEP = 16  # levels between neighbouring cells
 _MIN_SHARPNESS = 0.62  # the share of the change over three cells that happens in the middle one
+_MIN_INNER = 2  # cells clear of the rim; a thinner smudge looks sharp on the grid whatever its edge
 _MAX_SOLID_RIM = 0.25  # a region that leans on an object for more of its rim is that object's shadow
 
 
@@ -16,9 +15,9 @@ def _edge_level(grid: Grid, count: int) -> int:
     """Return the depth half way up the steep steps of the region in members[:count]."""
     total = weight = 0
     for index in grid.members[:count]:
-        depth = np.int64(grid.depths[at(index)])
+        depth = wide(grid.depths[at(index)])
         for near in (at(index - 1), at(index + 1), at(index - grid.stride), at(index + grid.stride)):
-            rise = depth - np.int64(grid.depths[near])
+            rise = depth - wide(grid.depths[near])
             rise *= (rise >= _MIN_STEP) & (grid.kinds[near] != SOLID)
             total += rise * rise * (2 * depth - rise)
             weight += rise * rise * 2
@@ -27,26 +26,28 @@ def _edge_level(grid: Grid, count: int) -> int:
 
 @step
 def _has_own_edge(grid: Grid, count: int, level: int) -> bool:
-    rim = solid_rim = rise = wide_rise = 0
+    rim = solid_rim = rise = wide_rise = inner = 0
     for index in grid.members[:count]:
         if grid.depths[at(index)] < level:
             continue
+        before = rim
         for way in (-1, 1, -grid.stride, grid.stride):
             if grid.kinds[at(index + way)] == SOLID:
                 solid_rim += 1
             elif grid.depths[at(index + way)] < level:
                 rim += 1
-                rise += np.int64(grid.depths[at(index)]) - np.int64(grid.depths[at(index + way)])
-                wide_rise += np.int64(grid.depths[at(index - way)]) - np.int64(grid.depths[at(index + 2 * way)])
+                rise += wide(grid.depths[at(index)]) - wide(grid.depths[at(index + way)])
+                wide_rise += wide(grid.depths[at(index - way)]) - wide(grid.depths[at(index + 2 * way)])
+        inner += rim == before
     sharp = rise >= _MIN_STEP * rim and rise >= _MIN_SHARPNESS * wide_rise
-    return sharp and solid_rim < _MAX_SOLID_RIM * (rim + solid_rim)
+    return sharp and inner >= _MIN_INNER and solid_rim < _MAX_SOLID_RIM * (rim + solid_rim)
 
 
 @kernel
 def promote_grey(grid: Grid) -> None:
     """Make objects of faint regions with a sharp edge. Their kind becomes the depth at which to outline them."""
     for seed in range(1, len(grid.kinds)):
-        steep = np.int64(grid.depths[at(seed)]) - np.int64(grid.depths[at(seed - 1)]) >= _MIN_STEP
+        steep = wide(grid.depths[at(seed)]) - wide(grid.depths[at(seed - 1)]) >= _MIN_STEP
         if steep and grid.kinds[at(seed)] == FAINT and grid.labels[at(seed)] == 0:
             count = flood(grid, seed, FAINT, FAINT, -1, 0)
             level = _edge_level(grid, count)

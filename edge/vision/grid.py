@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edge.jit import at, kernel, step
+from edge.jit import at, kernel, step, wide
 from edge.vision.belt import Belt, judge, sample_px
 
 PAD = 2  # empty cells round the grid, so that looking at a neighbour needs no bounds test
@@ -17,14 +17,16 @@ class Grid(NamedTuple):
     depths: np.ndarray  # uint8: brightness away from the belt's
     labels: np.ndarray  # int32: positive in a blob; negative where cells were examined and are none
     members: np.ndarray  # int32: cell indices, blob after blob
+    heights: np.ndarray  # int32, like queue: room for edge.vision.necks to work in
+    queue: np.ndarray
     stride: int
 
 
 def grid_for(rows: int, columns: int) -> Grid:
     size = (rows + 2 * PAD) * (columns + 2 * PAD)
     kinds, depths = np.zeros((2, size), np.uint8)
-    labels, members = np.zeros((2, size), np.int32)
-    return Grid(kinds, depths, labels, members, columns + 2 * PAD)
+    labels, members, heights, queue = np.zeros((4, size), np.int32)
+    return Grid(kinds, depths, labels, members, heights, queue, columns + 2 * PAD)
 
 
 @step
@@ -34,7 +36,7 @@ def index_of(grid: Grid, row: int, column: int) -> int:
 
 @step
 def cell_at(grid: Grid, index: int) -> tuple[int, int]:
-    row = np.int64(np.uint32(index) // np.uint32(grid.stride))
+    row = wide(np.uint32(index) // np.uint32(grid.stride))
     return row - PAD, index - row * grid.stride - PAD
 
 
@@ -42,17 +44,19 @@ def cell_at(grid: Grid, index: int) -> tuple[int, int]:
 def mark(frame: np.ndarray, belt: Belt, grid: Grid) -> None:
     for index in range(len(grid.labels)):
         grid.labels[at(index)] = 0
-    for row in range(belt.tints.shape[0]):
-        y, first = sample_px(row, frame.shape[0]), index_of(grid, row, 0)
-        for column in range(belt.tints.shape[1]):
-            kind, depth = judge(frame, belt.tints, belt.table, y, sample_px(column, frame.shape[1]))
+    (height, width, _), (rows, columns, _) = frame.shape, belt.tints.shape
+    for row in range(rows):
+        y, first = sample_px(row, height), index_of(grid, row, 0)
+        for column in range(columns):
+            kind, depth = judge(frame, belt, y, sample_px(column, width), row, column)
             grid.kinds[at(first + column)], grid.depths[at(first + column)] = kind, depth
-        last = first + belt.tints.shape[1] - 1
+        last = first + columns - 1
         for pad in range(1, PAD + 1):  # depths carry on past the frame's edge, or a shadow would look sharp there
             grid.depths[first - pad], grid.depths[last + pad] = grid.depths[first], grid.depths[last]
-    for index in range(PAD * grid.stride):
-        grid.depths[index] = grid.depths[PAD * grid.stride + index % grid.stride]
-        grid.depths[-1 - index] = grid.depths[-1 - PAD * grid.stride - index % grid.stride]
+    for column in range(columns):
+        top, bottom = index_of(grid, 0, column), index_of(grid, rows - 1, column)
+        for pad in range(grid.stride, (PAD + 1) * grid.stride, grid.stride):
+            grid.depths[top - pad], grid.depths[bottom + pad] = grid.depths[top], grid.depths[bottom]
 
 
 @step

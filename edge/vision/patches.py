@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from calibration.background import CELL_PX
-from edge.jit import at, kernel, step
+from edge.jit import at, kernel, step, wide
 from edge.vision.belt import Belt, gain
 from edge.vision.fixed import isqrt
 from edge.vision.grid import Grid
@@ -48,7 +48,7 @@ def join_patches(parts: list[Patches]) -> Patches:
 @step
 def _locate(corners: np.ndarray, box: np.ndarray) -> tuple[int, int, int]:
     """Fill in the box. Return the centroid, by Green's theorem, and the distance to the farthest corner."""
-    last_y = np.int64(corners[-1, 1])
+    last_y = wide(corners[-1, 1])
     left, top, right, bottom = corners[0, 0], corners[0, 1], corners[0, 0], corners[0, 1]
     area = moment_x = moment_y = 0
     for index in range(len(corners)):
@@ -121,6 +121,7 @@ def _drop_rim(filled: np.ndarray, mask: np.ndarray) -> None:
     """Leave out rim pixels, which are partly belt, unless the object is too thin to spare them."""
     size = len(mask)
     whole, core = filled.reshape(size * size), mask.reshape(size * size)
+    filled[:, 0] = filled[:, -1] = 0  # so that a pixel's neighbours never wrap round to another row
     before = after = 0
     for index in range(size * size):
         before += whole[at(index)]
@@ -139,7 +140,7 @@ def _drop_rim(filled: np.ndarray, mask: np.ndarray) -> None:
 @step
 def _packed(frame: np.ndarray, y: int, x: int) -> int:
     pixel = frame[at(y), at(x)]
-    return np.int64(pixel[0]) | np.int64(pixel[1]) << _LANE | np.int64(pixel[2]) << 2 * _LANE
+    return wide(pixel[0]) | wide(pixel[1]) << _LANE | wide(pixel[2]) << 2 * _LANE
 
 
 @step

@@ -1,4 +1,7 @@
-"""Feature families. Each module has NAMES, and a kernel that writes them for every patch in fixed point.
+"""Feature families.
+
+Each module has NAMES; NOISE, which is how far another camera might move each; and `measure`, which writes them for
+every patch in fixed point.
 
 A name fixes its arithmetic, since stored models depend on it: a new formula needs a new name.
 """
@@ -13,6 +16,7 @@ from edge.vision.patches import Patches
 FAMILIES = {"colour": colour, "hue": hue, "levels": levels, "texture": texture, "shape": shape, "size": size}
 
 FAMILY_OF = {name: family for family, module in FAMILIES.items() for name in module.NAMES}
+NOISE_OF = {name: noise for each in FAMILIES.values() for name, noise in zip(each.NAMES, each.NOISE, strict=True)}
 
 
 class Measurer:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge.jit import at, kernel, step
+from edge.jit import at, kernel, narrow, step
 from edge.vision.fixed import deviation, ratio
 from edge.vision.patches import Patches
 
@@ -10,13 +10,14 @@ NAMES = (
     *("mean_b", "mean_g", "mean_r", "std_b", "std_g", "std_r", "std_r_minus_g", "std_g_minus_b"),
     *("share_r", "share_g"),  # of the sum of the three means
 )
+NOISE = (6,) * 8 + (0.02,) * 2
 
 
 @step
 def _dot(first: np.ndarray, second: np.ndarray) -> int:
-    total = np.int32(0)  # holds the largest patch, 128 x 128 x 255 x 255, and vectorises twice as wide as int64
+    total = narrow(0)  # holds the largest patch, 128 x 128 x 255 x 255, and vectorises twice as wide as int64
     for index in range(len(first)):
-        total = np.int32(total + first[at(index)] * second[at(index)])
+        total = narrow(total + first[at(index)] * second[at(index)])
     return int(total)
 
 

@@ -6,7 +6,7 @@ Bins are 15 degrees apart and triangular, so that a slight change of colour neve
 import numpy as np
 
 from calibration.tables import GREY, HUE_STEPS, hue_table
-from edge.jit import at, kernel
+from edge.jit import at, kernel, wide
 from edge.vision.fixed import root_ratio
 from edge.vision.patches import Patches
 
@@ -15,6 +15,7 @@ _STEPS = HUE_STEPS // _BINS
 _TABLE = hue_table()
 
 NAMES = (*(f"hue_{index * 360 // _BINS}" for index in range(_BINS)), "hue_grey")
+NOISE = (0.08,) * len(NAMES)
 
 
 @kernel
@@ -27,7 +28,7 @@ def _measure(patches: Patches, table: np.ndarray, counts: np.ndarray, rows: np.n
         total = 0
         for index in range(pixels):
             if mask[at(index)]:
-                base = 255 - np.int64(planes[1, at(index)])
+                base = 255 - wide(planes[1, at(index)])
                 counts[table[at(base + planes[2, at(index)]), at(base + planes[0, at(index)])]] += 1
                 total += 1
         for centre in range(_BINS):

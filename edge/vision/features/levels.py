@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from edge.jit import at, kernel
+from edge.jit import at, kernel, wide
 from edge.vision.fixed import SHIFT
 from edge.vision.patches import Patches
 
 _PERCENTS = (10, 50, 90)
 
 NAMES = tuple(f"p{percent}_{plane}" for plane in ("g", "r", "r_minus_g") for percent in _PERCENTS)
+NOISE = (6,) * len(NAMES)
 
 
 @kernel
@@ -22,7 +23,7 @@ def _measure(patches: Patches, counts: np.ndarray, rows: np.ndarray, first: int)
         total, lowest = 0, 510
         for index in range(pixels):
             if mask[at(index)]:
-                green, red = np.int64(planes[1, at(index)]), np.int64(planes[2, at(index)])
+                green, red = wide(planes[1, at(index)]), wide(planes[2, at(index)])
                 counts[0, at(green)] += 1
                 counts[1, at(red)] += 1
                 counts[2, at(red - green + 255)] += 1

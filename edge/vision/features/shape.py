@@ -10,11 +10,12 @@ import math
 
 import numpy as np
 
-from edge.jit import kernel, step
+from edge.jit import kernel, step, wide
 from edge.vision.fixed import ONE, SHIFT, deviation, isqrt, ratio, root_ratio
 from edge.vision.patches import RADIUS, Patches
 
 NAMES = ("roundness", "aspect", "ellipse_fill", "circle_fill", "radius_spread")
+NOISE = (0.04,) * len(NAMES)
 
 PI = round(math.pi * ONE)
 
@@ -23,9 +24,9 @@ PI = round(math.pi * ONE)
 def moments(outline: np.ndarray) -> tuple[int, int, int]:
     """Return a polygon's area, and its variance along its major and minor axes."""
     twice_area = xx = yy = xy = sum_x = sum_y = 0
-    x0, y0 = np.int64(outline[-1, 0]), np.int64(outline[-1, 1])
+    x0, y0 = wide(outline[-1, 0]), wide(outline[-1, 1])
     for point in outline:
-        x1, y1 = np.int64(point[0]), np.int64(point[1])
+        x1, y1 = wide(point[0]), wide(point[1])
         cross = x0 * y1 - x1 * y0
         twice_area, sum_x, sum_y = twice_area + cross, sum_x + cross * (x0 + x1), sum_y + cross * (y0 + y1)
         xx += cross * (x0 * x0 + x0 * x1 + x1 * x1)

@@ -8,6 +8,7 @@ from edge.vision.fixed import SHIFT, isqrt
 from edge.vision.patches import RADIUS, Patches
 
 NAMES = ("diameter_mm", "length_mm", "width_mm")
+NOISE = (0.1,) * len(NAMES)
 
 
 @kernel

@@ -6,11 +6,12 @@ grain: mean size of the Laplacian, which a few spots move less than they do ripp
 
 import numpy as np
 
-from edge.jit import at, kernel, step
+from edge.jit import at, kernel, narrow, step
 from edge.vision.fixed import ratio, root_ratio
 from edge.vision.patches import Patches
 
 NAMES = tuple(f"{kind}_{plane}" for plane in "gr" for kind in ("slope", "ripple", "grain"))
+NOISE = (6,) * len(NAMES)
 
 
 @step
@@ -19,13 +20,13 @@ def _describe(plane: np.ndarray, mask: np.ndarray, size: int, out: np.ndarray) -
     for index in range(size * size - 2 * size):
         above, left, here = at(index), at(index) + at(size - 1), at(index) + at(size)
         right, below = at(index) + at(size + 1), at(index) + at(2 * size)
-        inner = np.int32(mask[above] & mask[left] & mask[here] & mask[right] & mask[below])
-        dx, dy = np.int32(plane[right]) - np.int32(plane[left]), np.int32(plane[below]) - np.int32(plane[above])
-        around = np.int32(plane[above] + plane[left] + plane[right] + plane[below])
-        curve = np.int32((around - np.int32(4 * plane[here])) * inner)
+        inner = narrow(mask[above] & mask[left] & mask[here] & mask[right] & mask[below])
+        dx, dy = narrow(plane[right]) - narrow(plane[left]), narrow(plane[below]) - narrow(plane[above])
+        around = narrow(plane[above] + plane[left] + plane[right] + plane[below])
+        curve = narrow((around - narrow(4 * plane[here])) * inner)
         count += inner
-        slope += np.int32((dx * dx + dy * dy) * inner)
-        ripple += np.int32(curve * curve)
+        slope += narrow((dx * dx + dy * dy) * inner)
+        ripple += narrow(curve * curve)
         grain += abs(curve)
     out[0], out[1], out[2] = root_ratio(slope, count), root_ratio(ripple, count), ratio(grain, count)
 

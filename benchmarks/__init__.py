@@ -1,0 +1,1 @@
+"""Measurements of speed and accuracy. docs/figures.md holds their results."""

@@ -1,0 +1,89 @@
+"""Measure the figures of docs/figures.md on the real photo sets, and fail if one misses its target."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from edge.photo_set import list_photos
+from models.fitting import fit
+from models.learners import LinearSvmLearner, MlpLearner, RbfSvmLearner, name_of
+from models.recipe import load_recipe
+from models.samples import measure_photos, no_progress
+
+RIG_FILE = Path(__file__).parent.parent / "examples" / "rig.toml"
+missed = []
+
+
+def sortbin(*words: object) -> Any:
+    command = [Path(sys.executable).with_name("sortbin"), *map(str, words), "--json"]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def report(name: str, value: float, least: float = -np.inf, most: float = np.inf) -> None:
+    met = least <= value <= most
+    print(f"{name}: {value:.5g}{'' if met else f'  MISSES {least} to {most}'}", flush=True)
+    missed.extend([] if met else [name])
+
+
+def grading(cherries: Path, model: Path) -> None:
+    start = time.perf_counter()
+    trained = sortbin("train", cherries / "train", "--keep", "ripe", "--group-by", "^[^_]+", "-o", model)
+    report("training, s", time.perf_counter() - start, most=120)
+    report(f"held-out balanced accuracy ({trained['classifier']})", trained["balanced_accuracy"])
+    report("test balanced accuracy", sortbin("evaluate", model, cherries / "test")["balanced_accuracy"], least=0.97)
+
+
+def exports(cherries: Path) -> None:
+    recipe, (lessons, exam) = load_recipe("auto"), (list_photos(cherries / part) for part in ("train", "test"))
+    names = recipe.feature_names(scale_known=False)
+    taught = measure_photos(lessons, names, recipe.patch_px, None, recipe.copies, 0, no_progress)
+    unseen = measure_photos(exam, names, recipe.patch_px, None, 0, 0, no_progress).features
+    labels = np.unique([photo.label for photo in lessons], return_inverse=True)[1][taught.photo]
+    for learner in (MlpLearner(), LinearSvmLearner(), RbfSvmLearner()):
+        fitted = fit(learner, taught.features, labels, taught.noise, 0)
+        agreement = np.mean(fitted.predict(unseen) == fitted.predict_original(unseen))
+        report(f"exported {name_of(learner)} agrees with its original", agreement, least=0.995)
+
+
+def sorting(cherries: Path, model: Path) -> None:
+    demo = ["demo", "--photos", cherries, "--seconds", 60]
+    for name, words in (("virtual clock", []), ("real time", ["--real-time", "--model", model])):
+        result = sortbin(*demo, *words)
+        report(f"simulated, {name}: fed", result["fed"])
+        report("  rejects removed", result["rejects_removed"], least=0.97)
+        report("  good lost", result["good_lost"], most=0.05)
+        report("  marked objects hit", result["marked_hit"], least=0.995)
+        report("  late shots", result["late_shots"], most=0)
+    wrong = model.with_name("wrong.toml")
+    wrong.write_text(RIG_FILE.read_text().replace("valve_delay_ms = 2.0", "valve_delay_ms = 17.0"))
+    removed = sortbin(*demo, "--model", model, "--rig", wrong)["rejects_removed"]
+    report("simulated, valve delay 15 ms wrong: rejects removed", removed, most=0.1)
+
+
+def yardstick(script: Path, model: Path) -> None:
+    for line in subprocess.run([sys.executable, script, model], check=True, stdout=subprocess.PIPE).stdout.splitlines():
+        row = json.loads(line)
+        ours, peer = row["sortbin"], row["opencv"]
+        name = f"{row['objects']} objects, {ours['us']} us against OpenCV's {peer['us']}: times faster"
+        report(name, peer["us"] / ours["us"], least=5 if row["objects"] == 24 else 0)
+        report(f"  accuracy, against {peer['accuracy']}", ours["accuracy"], least=peer["accuracy"] - 0.01)
+
+
+def main(data: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        model = Path(scratch) / "cherries.sortbin"
+        grading(data / "cherries", model)
+        exports(data / "cherries")
+        sorting(data / "cherries", model)
+        yardstick(data.parent / "yardstick.py", model)
+    sys.exit(f"Missed: {missed}" if missed else 0)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,123 @@
+"""The loop on clips whose right answer can be worked out by hand."""
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from edge.cameras.camera import Frame
+from edge.clock import VirtualClock
+from edge.replay import replay
+from edge.rig import REFERENCE
+from tests.pictures import GREEN, RED, belt, oval
+
+MM_PER_PX, FPS = 0.3125, 100
+TURNS = {"down": lambda f: f, "up": np.flipud, "right": lambda f: f.swapaxes(0, 1)}
+TURNS["left"] = lambda frame: np.fliplr(frame.swapaxes(0, 1))
+
+
+class Shots:
+    """A clip of objects (x, y at frame 0, colour, radii), each moving `pace` pixels a frame."""
+
+    def __init__(self, objects, pace=30, length=30, direction="down", gain=0, drift=0, lost=(), latency_ms=0):
+        self.length, self.period_ns, self.clock = length, 10**9 // FPS, VirtualClock()
+        self._frames, self._latency_ns = {}, latency_ms * 10**6
+        for index in set(range(length)) - set(lost):
+            frame = belt(width=640, height=480)
+            for x, y, *look in objects:
+                oval(frame, x + drift * index, y + pace * index + gain * index**2 / 2, *look)
+            self._frames[index] = TURNS[direction](frame)
+
+    def __iter__(self):
+        for index, frame in sorted(self._frames.items()):
+            self.clock.now_ns = index * self.period_ns + self._latency_ns
+            yield Frame(frame, index * self.period_ns)
+
+
+def rig_with(direction="down", **changes):
+    outlet = replace(REFERENCE.outlet[0], **changes)
+    return replace(REFERENCE, belt=replace(REFERENCE.belt, direction=direction), outlet=(outlet,))
+
+
+def arrival_s(y, pace, distance_mm=150):
+    return (240 + distance_mm / MM_PER_PX - y) / pace / FPS
+
+
+def middle_s(pulse):
+    return (pulse.on_s + pulse.off_s) / 2 + 0.002
+
+
+@pytest.mark.parametrize("direction", TURNS)
+def test_one_nozzle_fires_on_arrival_and_only_for_the_reject(classifier, direction):
+    result = replay(Shots([(140, -50, GREEN), (400, -90, RED)], direction=direction), classifier, rig_with(direction))
+    assert [(each.label, each.outlet) for each in result.objects] == [("unripe", "reject"), ("ripe", None)]
+    (pulse,) = result.pulses
+    assert pulse.pin == 12
+    assert middle_s(pulse) == pytest.approx(arrival_s(-50, 30), abs=0.0005)
+
+
+@pytest.mark.parametrize(("half_length", "pace"), [(24, 30), (48, 30), (24, 60), (24, 7)])
+def test_a_pulse_lasts_while_the_middle_goes_by(classifier, half_length, pace):
+    clip = Shots([(140, -60, GREEN, (24, half_length))], pace, length=600 // pace)
+    (pulse,) = replay(clip, classifier, REFERENCE).pulses
+    assert pulse.off_s - pulse.on_s == pytest.approx(half_length / pace / FPS, rel=0.05)
+
+
+def test_between_two_nozzles_one_is_enough_unless_the_object_is_tiny(classifier):
+    assert len(replay(Shots([(159, -50, GREEN)]), classifier, REFERENCE).pulses) == 1
+    thin = replay(Shots([(160, -50, GREEN, (4, 20))]), classifier, rig_with(classes=classifier.model.classes))
+    assert [pulse.pin for pulse in thin.pulses] == [12, 13]
+
+
+def test_overlapping_pulses_on_one_nozzle_merge(classifier):
+    (pulse,) = replay(Shots([(140, -50, GREEN), (140, -110, GREEN)]), classifier, rig_with(min_pulse_ms=30)).pulses
+    assert pulse.off_s - pulse.on_s == pytest.approx(0.05, abs=0.001)
+
+
+@pytest.mark.parametrize("pace", [45, 70, 100, 170])
+def test_a_row_that_moves_further_in_a_frame_than_its_spacing(classifier, pace):
+    starts = range(-40, -40 - 62 * 12, -62)
+    clip = Shots([(140, y, GREEN if index % 3 else RED) for index, y in enumerate(starts)], pace, length=1400 // pace)
+    result = replay(clip, classifier, rig_with(distance_mm=300))
+    expected = [arrival_s(y, pace, 300) for index, y in enumerate(starts) if index % 3]
+    assert len(result.objects) == 12
+    assert [middle_s(pulse) for pulse in result.pulses] == pytest.approx(expected, abs=0.001)
+
+
+def test_objects_in_the_first_and_last_frames_are_sorted(classifier):
+    result = replay(Shots([(140, 300, GREEN), (300, -200, GREEN)], length=12), classifier, REFERENCE)
+    expected = [arrival_s(300, 30), arrival_s(-200, 30)]
+    assert [middle_s(pulse) for pulse in result.pulses] == pytest.approx(expected, abs=0.002)
+
+
+def test_a_falling_object_is_met_where_it_will_be(classifier):
+    (pulse,) = replay(Shots([(140, -40, GREEN)], pace=20, gain=3), classifier, REFERENCE).pulses
+    assert middle_s(pulse) == pytest.approx((np.sqrt(20**2 + 2 * 3 * 760) - 20) / 3 / FPS, abs=0.001)
+
+
+def test_an_object_that_drifts_is_met_in_its_new_lane(classifier):
+    (pulse,) = replay(Shots([(140, -80, GREEN)], drift=3), classifier, REFERENCE).pulses
+    assert pulse.pin == 16
+
+
+def test_lost_frames_are_counted_and_lose_no_object(classifier):
+    result = replay(Shots([(140, -50, GREEN)], lost=(7, 8, 12)), classifier, REFERENCE)
+    assert (len(result.objects), result.troubles.dropped_frames) == (1, 3)
+    assert middle_s(result.pulses[0]) == pytest.approx(arrival_s(-50, 30), abs=0.0005)
+
+
+def test_latency_moves_no_deadline_and_hurries_the_verdict(classifier):
+    (pulse,) = replay(Shots([(140, -50, GREEN)], latency_ms=40), classifier, rig_with(distance_mm=60)).pulses
+    assert middle_s(pulse) == pytest.approx(arrival_s(-50, 30, 60), abs=0.001)
+
+
+def test_a_late_shot_is_counted_and_not_fired(classifier):
+    result = replay(Shots([(140, -50, GREEN)], latency_ms=300), classifier, REFERENCE)
+    assert (result.pulses, result.troubles.late_shots) == ([], 1)
+
+
+def test_what_cannot_be_sorted_is_counted(classifier):
+    at_side = replay(Shots([(5, -50, GREEN)]), classifier, REFERENCE)
+    backwards = replay(Shots([(140, -50, GREEN)]), classifier, rig_with("up"))
+    no_nozzle = replay(Shots([(500, -50, GREEN)]), classifier, rig_with(pins=(9, 10)))
+    assert (at_side.troubles.unjudged, backwards.troubles.unaimed, no_nozzle.troubles.unaimed) == (1, 1, 1)
+    assert at_side.pulses == backwards.pulses == no_nozzle.pulses == []
