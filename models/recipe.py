@@ -19,7 +19,7 @@ class Recipe(Settings, frozen=True):
     features: Annotated[tuple[str, ...], Meta(min_length=1)] = tuple(FAMILIES)  # families, or single features
     patch_px: Annotated[int, Meta(ge=MIN_PATCH_PX, le=MAX_PATCH_PX)] = 24
     views: Annotated[int, Meta(ge=1, le=16)] = 1
-    copies: Annotated[int, Meta(ge=0, le=20)] = 2  # augmented, of each photo
+    copies: Annotated[int, Meta(ge=0, le=20)] = 4  # augmented, of each photo
 
     def __post_init__(self) -> None:
         for name in self.features:

@@ -9,7 +9,7 @@ from ai_edge_litert import schema_py_generated as schema
 
 from edge.inference.scaling import LIMIT
 
-_LOGIT_LIMIT = 12.0  # beyond this a class has plainly won or lost, and the 256 steps are better spent near ties
+_MIN_LOGIT_RANGE = 3.5  # either way; so a sure class can score over 99%
 
 Layer = tuple[np.ndarray, np.ndarray]  # weights [inputs, outputs] and biases
 
@@ -43,7 +43,7 @@ class _Graph:
 
 
 def _balanced(layers: Sequence[Layer], rows: np.ndarray) -> tuple[list[Layer], list[float]]:
-    """Return an equivalent net that loses less to int8, and the largest value of each hidden layer on `rows`.
+    """Return an equivalent net that loses less to int8, and the range that each layer needs for `rows`.
 
     Scaling a ReLU unit up and its outgoing weights down changes nothing, so each unit can be given a fair part of
     the 256 steps. Adding one number to every logit changes nothing either.
@@ -58,7 +58,9 @@ def _balanced(layers: Sequence[Layer], rows: np.ndarray) -> tuple[list[Layer], l
         peaks.append(max(float(np.quantile(rows.max(axis=1), 0.999)), 1e-3))
     weights, biases = layers[-1]
     layers[-1] = weights - weights.mean(axis=1, keepdims=True), biases - biases.mean()
-    return layers, peaks
+    # The winning logit may saturate, so long as the runner-up does not: the steps are better spent near ties.
+    runner_up = np.sort(rows @ layers[-1][0] + layers[-1][1], axis=1)[:, -2]
+    return layers, [*peaks, max(1.2 * float(np.quantile(runner_up, 0.999)), _MIN_LOGIT_RANGE)]
 
 
 def to_tflite(layers: Sequence[Layer], rows: np.ndarray) -> bytes:
@@ -67,15 +69,16 @@ def to_tflite(layers: Sequence[Layer], rows: np.ndarray) -> bytes:
     graph, operators = _Graph(), []
     step = LIMIT / 127
     source = graph.tensor([1, rows.shape[1]], step)
-    for (weights, biases), peak in zip(layers, [*peaks, None], strict=True):
+    for index, ((weights, biases), peak) in enumerate(zip(layers, peaks, strict=True), 1):
+        hidden = index < len(layers)
         weight_step = max(float(np.abs(weights).max()), 1e-6) / 127
         counts = np.rint(weights.T / weight_step).astype(np.int8)
         offsets = np.rint(biases / (step * weight_step)).astype("<i4")
         operands = [graph.tensor(counts.shape, weight_step, 0, counts)]
         operands.append(graph.tensor(offsets.shape, step * weight_step, 0, offsets))
-        step, zero = (peak / 255, -128) if peak else (_LOGIT_LIMIT / 127, 0)
+        step, zero = (peak / 255, -128) if hidden else (peak / 127, 0)
         result = graph.tensor([1, len(biases)], step, zero)
-        activation = schema.ActivationFunctionType.RELU if peak else schema.ActivationFunctionType.NONE
+        activation = schema.ActivationFunctionType.RELU if hidden else schema.ActivationFunctionType.NONE
         operators.append(
             _record(
                 schema.OperatorT,

@@ -1,5 +1,7 @@
 """The `sortbin` command. Subcommands join it by entry point, and import what they need only when they run."""
 
+import io
+import sys
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -38,3 +40,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="sortbin")
 def main() -> None:
     """An optical sorter: photos in, model out, valves firing on time. Try 'sortbin demo'."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a class name may not fit the terminal's encoding

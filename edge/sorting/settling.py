@@ -10,6 +10,7 @@ from edge.sorting.matching import expected, in_view
 from edge.sorting.motion import bend
 from edge.sorting.tracks import NONE
 
+_FLECK_CELLS = 16  # something smaller, seen once and then not where it should be, was noise
 _MEMORY = 0.98  # how much of earlier tracks' evidence of acceleration is kept, as each new one ends
 
 
@@ -65,7 +66,8 @@ def settle(
             verdict["outlet"], verdict["confidence"] = route[label], track["scores"][label] / track["views"]
             track["settled"], count = True, count + 1
         if gone:
-            flow["unjudged"] += not track["settled"] and not still
+            fleck = track["seen"] == 1 and track["cells"] < _FLECK_CELLS
+            flow["unjudged"] += not (track["settled"] or still or fleck)
             weight, total = bend(track["sightings"])
             flow["past_weight"] = _MEMORY * flow["past_weight"] + weight
             flow["past_bend"] = _MEMORY * flow["past_bend"] + total
