@@ -4,12 +4,12 @@ READY := .venv/ready
 
 DATA ?= ../shared/data
 
-.PHONY: demo test lint figures lock
+.PHONY: demo test lint figures drawn-model lock
 
 demo: $(READY)
 	$(BIN)/sortbin demo
 
-test: $(READY)
+test: $(READY) .venv/hardware
 	$(BIN)/pytest
 
 lint: $(READY)
@@ -21,10 +21,18 @@ lint: $(READY)
 figures: $(READY)
 	$(BIN)/python -m benchmarks.figures $(DATA)
 
+drawn-model: $(READY)
+	$(BIN)/python -m models.drawn_model
+
 lock: $(READY)
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra host --group dev \
 		--custom-compile-command 'make lock' pyproject.toml -o requirements.lock
+
+# The boards' libraries, without the system packages under them. Tests check calls against them.
+.venv/hardware: tests/hardware.txt | $(READY)
+	$(BIN)/pip install --quiet --upgrade --no-deps --target $@ --requirement $<
+	touch $@
 
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv

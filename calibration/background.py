@@ -30,13 +30,14 @@ def from_frames(frames: Iterable[np.ndarray]) -> Background:
     """Learn from frames of one fixed camera. Whatever stands still is background; objects may be passing.
 
     A cell's median over time is wrong in a lane that is busy more than half the time. So a cell that shows the
-    belt's main colour, or its neighbours', in a fifth of the frames is taken to be that.
+    belt's main colour, or its neighbours', in even a few frames is taken to be that.
     """
     cells, sizes = zip(*((cells_of(frame), frame.shape[1::-1]) for frame in frames), strict=True)
     samples = np.stack(cells).astype(np.int16)
     anchor = np.median(samples, axis=0).astype(np.int16)
     main = np.median(anchor, axis=(0, 1)).astype(np.int16)
-    anchor = _uncovered(samples, anchor, main, max(_ALIKE_LEVELS, 0.25 * main.max()))
+    near = max(_ALIKE_LEVELS, 0.25 * main.max())
+    anchor = _without_dawdlers(samples, _uncovered(samples, anchor, main, near), main, near)
     anchor = _uncovered(samples, anchor, cv2.medianBlur(anchor.astype(np.uint8), 21).astype(np.int16), _ALIKE_LEVELS)
     alike = (_distance(samples, anchor) <= _ALIKE_LEVELS)[..., None]
     colour = (samples * alike).sum(axis=0) / np.maximum(alike.sum(axis=0), 1)
@@ -70,11 +71,26 @@ def _distance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _uncovered(samples: np.ndarray, guess: np.ndarray, likely: np.ndarray, near: float) -> np.ndarray:
-    """Where a guess is far from the likely colour, and a fifth of the samples are near that, take one of those."""
+    """Where a guess is far from the likely colour, and a few of the samples are near that, take one of those."""
     order = np.argsort(_distance(samples, likely), axis=0, kind="stable")
-    sample = np.take_along_axis(samples, order[len(samples) // 5][None, ..., None], axis=0)[0]
+    sample = np.take_along_axis(samples, order[len(samples) // 16][None, ..., None], axis=0)[0]
     hidden = (_distance(sample, likely) <= near) & (_distance(guess, likely) > near)
     return np.where(hidden[..., None], sample, guess)
+
+
+def _without_dawdlers(samples: np.ndarray, guess: np.ndarray, main: np.ndarray, near: float) -> np.ndarray:
+    """Paint out patches that objects never left. Unlike a fixed mark's, their colour comes and goes all round them."""
+    count, regions, stats, _ = cv2.connectedComponentsWithStats((_distance(guess, main) > near).astype(np.uint8))
+    for region in range(1, count):
+        left, top, width, height, area = stats[region]
+        window = np.s_[max(top - 1, 0) : top + height + 1, max(left - 1, 0) : left + width + 1]
+        inside = regions[window] == region
+        ring = (cv2.dilate(inside.astype(np.uint8), np.ones((3, 3))) > 0) & (regions[window] == 0)
+        if area < regions.size // 10 and ring.any():
+            around, own = samples[:, *window][:, ring], np.median(guess[window][inside], axis=0)
+            if np.mean((_distance(around, own) < _distance(around, main)).any(axis=0)) > 0.4:
+                guess[window][inside] = np.median(guess[window][ring], axis=0)
+    return guess
 
 
 def _main_colour(cells: np.ndarray) -> np.ndarray:

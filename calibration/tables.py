@@ -23,7 +23,9 @@ def belt_table(noise: int) -> np.ndarray:
     belt = (np.arange(256 >> BELT_SHIFT)[:, None] << BELT_SHIFT) + 2
     pixel = np.arange(256)
     margin = max(12, 4 * noise)
-    tint = max(18, 6 * noise) + belt // 48 + np.maximum(belt - pixel, 0) ** 2 // 1600
+    tint = (
+        np.maximum(np.minimum(13 + belt // 16, 18), 6 * noise) + belt // 48 + np.maximum(belt - pixel, 0) ** 2 // 1600
+    )
     percent = pixel * 100 // belt
     deep = np.clip(percent - 21, 0, 16) * tint // 16  # no shadow is darker than 21% of the belt
     tint = np.where(pixel < belt - 2 * margin, deep, tint)

@@ -4,6 +4,9 @@ from collections.abc import Callable
 
 Clock = Callable[[], int]
 
+SECOND_NS = 1_000_000_000
+FAR_FUTURE_NS = 1 << 62
+
 
 class VirtualClock:
     """Stands still until its owner moves it."""

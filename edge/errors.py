@@ -8,6 +8,11 @@ class SortbinError(Exception):
     """Something a user can mend. The message names the cause and what to do."""
 
 
+def printable(text: object) -> str:
+    """Return text that cannot steer a terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """Return a sentence that offers the choice nearest to a mistyped word, or else all of them."""
     choices = list(choices)

@@ -20,38 +20,66 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=
     """A table in a file that users edit."""
 
 
-def read_toml(path: Path, kind: type[Record], what: str) -> Record:
+def read_bytes(path: Path, what: str, most: int = 1 << 20) -> bytes:
     try:
-        return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), kind)
+        with path.open("rb") as file:
+            content = file.read(min(os.fstat(file.fileno()).st_size or most, most) + 1)
     except OSError as error:
         raise SortbinError(f"Cannot read the {what} {path}: {error.strerror}.") from None
+    if len(content) > most:
+        raise SortbinError(f"{path} is larger than {most >> 20} MB, which no {what} is. Give the right file.")
+    return content
+
+
+def read_toml(path: Path, kind: type[Record], what: str) -> Record:
+    return parse_toml(read_bytes(path, what), path, kind, what)
+
+
+def parse_toml(content: bytes, path: Path, kind: type[Record], what: str) -> Record:
+    try:
+        table = tomllib.loads(content.decode("utf-8-sig"))
+        return msgspec.convert(table, kind)
     except UnicodeDecodeError:
         raise SortbinError(f"The {what} {path} is not UTF-8 text. Save it again with that encoding.") from None
     except tomllib.TOMLDecodeError as error:
         advice = 'Put words in plain "quotes", and write decimals with a point and no unit.'
         raise SortbinError(f"The {what} {path} is not valid TOML: {error}. {advice}") from None
     except msgspec.ValidationError as error:
-        raise SortbinError(f"The {what} {path} is wrong: {_explain(str(error), kind)}") from None
+        raise SortbinError(f"The {what} {path} is wrong: {_explain(str(error), table, kind)}") from None
 
 
-def _explain(message: str, kind: type) -> str:
+_WORDS = {"array": "a [list]", "str": 'a "word"', "float": "a number", "int": "a whole number", "object": "a table"}
+
+
+def _allowed_at(place: str, value: Any, kind: type) -> list[str]:
+    """Return the keys or words that may stand at a place such as `outlet[0].name`."""
+    node: Any = msgspec.inspect.type_info(kind)
+    for key in re.findall(r"\w+", place):
+        if isinstance(node, msgspec.inspect.UnionType):
+            return [getattr(each, "tag", "") for each in node.types]
+        node = node.item_type if key.isdigit() else next(field.type for field in node.fields if field.name == key)
+        value = value[int(key) if key.isdigit() else key]
+        for each in getattr(node, "types", ()):
+            if hasattr(each, "values") or (isinstance(value, dict) and getattr(each, "tag", "") == value.get("type")):
+                node = each
+    return list(node.values) if hasattr(node, "values") else [field.name for field in node.fields]
+
+
+def _explain(message: str, table: dict[str, Any], kind: type) -> str:
     """Put msgspec's complaint in the terms of a TOML file, with the keys or values that would do."""
     problem, _, place = message.replace("`", "'").partition(" - at '$.")
     place = place.rstrip("'")
-    node: Any = msgspec.inspect.type_info(kind)
-    for key in re.findall(r"[a-z_]\w*|\[", place):
-        node = node.item_type if key == "[" else next(field.type for field in node.fields if field.name == key)
-        node = node.types[0] if isinstance(node, msgspec.inspect.UnionType) else node
-    place = re.sub(r"\[(\d+)]", lambda index: f" {int(index[1]) + 1}", place)
-    where = f" (in {place})" if place else ""
+    shown = re.sub(r"\[(\d+)]", lambda index: f" no. {int(index[1]) + 1}", place)
+    where = f" (in {re.sub(r'[.](?! )', ', ', shown)})" if place else ""
     if unknown := re.search("unknown field '(.*)'", problem):
-        return f"unknown key '{unknown[1]}'{where}. {suggest(unknown[1], (field.name for field in node.fields))}"
+        return f"unknown key '{unknown[1]}'{where}. {suggest(unknown[1], _allowed_at(place, table, kind))}"
     if missing := re.search("missing required field '(.*)'", problem):
         return f"the key '{missing[1]}' is missing{where}. Add it."
-    if invalid := re.search("Invalid enum value '(.*)'", problem):
-        return f"'{invalid[1]}' is not allowed{where}. {suggest(invalid[1], node.values)}"
+    if invalid := re.search("Invalid (?:enum )?value '(.*)'", problem):
+        return f"'{invalid[1]}' is not allowed{where}. {suggest(invalid[1], _allowed_at(place, table, kind))}"
     if problem == "Expected 'array', got 'object'":
         return f"write [[{place}]], with double brackets."
+    problem = re.sub(r"'(array|str|float|int|object)( \| \w+)*'", lambda name: _WORDS[name[1]], problem)
     return f"{problem[0].lower()}{problem[1:]}{where}."
 
 
@@ -81,6 +109,11 @@ def replacing(path: Path) -> Iterator[Path]:
             _flush(path.parent, os.O_RDONLY)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)
 
 
 def _flush(path: Path, mode: int) -> None:

@@ -51,6 +51,8 @@ def list_photos(folder: Path) -> list[Photo]:
         raise SortbinError(f"{folder} holds two sets. Give {folder / 'train'} or {folder / 'test'}.")
     photos = []
     for sub in filter(Path.is_dir, visible(folder)):
+        if any(unicodedata.category(letter) in ("Cs", "Cc") for letter in sub.name):
+            raise SortbinError(f"The name of the class folder {str(sub)!a} has letters that cannot be read. Rename it.")
         if not (paths := _pictures_under(sub)):
             kinds = ", ".join(SUFFIXES)
             raise SortbinError(f"The class folder {sub} has no photos ({kinds}). Add some, or remove the folder.")

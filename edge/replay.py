@@ -1,5 +1,6 @@
 """Running the loop on a recorded clip."""
 
+import random
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -43,8 +44,10 @@ class Replay:
 
 
 def learn_background(clip: Clip) -> Background:
-    stride = -(-min(clip.length or _LEARN_SPAN, _LEARN_SPAN) // _LEARN_FRAMES)
-    return from_frames(frame.pixels for frame in islice(clip, 0, _LEARN_SPAN, stride))
+    # At random, and not every so many: objects that come at the same rhythm would seem to stand still.
+    span = min(clip.length or _LEARN_SPAN, _LEARN_SPAN)
+    chosen = {0, *random.Random(0).sample(range(span), min(span, _LEARN_FRAMES))}
+    return from_frames(frame.pixels for index, frame in enumerate(islice(clip, span)) if index in chosen)
 
 
 def replay(

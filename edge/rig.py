@@ -1,12 +1,14 @@
 """The rig file: what the sorter believes about its machine."""
 
+import math
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from calibration.geometry import Direction, View
+from edge.errors import SortbinError
 from edge.files import Settings, read_toml
 from edge.valves.timetable import Limit
 
@@ -21,11 +23,11 @@ class Belt(Settings, frozen=True):
         return View(self.direction, self.mm_per_px, *size_px)
 
 
-class Outlet(Settings, frozen=True):
+class Outlet(Settings, frozen=True, kw_only=True):
     name: Annotated[str, Meta(min_length=1, max_length=40)]
     distance_mm: Annotated[float, Meta(gt=0, le=20_000)]
-    first_nozzle_mm: Annotated[float, Meta(ge=-5000, le=5000)]
-    pitch_mm: Annotated[float, Meta(gt=0, le=5000)]
+    first_nozzle_mm: Annotated[float, Meta(ge=-5000, le=5000)] = math.nan
+    pitch_mm: Annotated[float, Meta(gt=0, le=5000)] = math.nan
     pins: Annotated[tuple[Pin, ...], Meta(min_length=1)]
     valve_delay_ms: Annotated[float, Meta(ge=0, le=2000)]
     classes: tuple[str, ...] | None = None
@@ -34,16 +36,70 @@ class Outlet(Settings, frozen=True):
     max_duty: Annotated[float, Meta(gt=0, le=0.95)] = 0.6
 
     def __post_init__(self) -> None:
+        for key, whole_belt in (("first_nozzle_mm", 0.0), ("pitch_mm", 5000.0)):
+            if math.isnan(getattr(self, key)):
+                if len(self.pins) > 1:
+                    raise ValueError(f"the key '{key}' is missing, which only an outlet with one pin may leave out")
+                structs.force_setattr(self, key, whole_belt)
         if self.min_pulse_ms > self.max_on_ms:
             raise ValueError(f"min_pulse_ms is more than max_on_ms, which is {self.max_on_ms:g}")
+
+
+class CameraSettings(Settings, frozen=True):
+    kind: Literal["picamera2", "usb", "gstreamer"] = "picamera2"
+    device: Annotated[int, Meta(ge=0, le=63)] = 0
+    width_px: Annotated[int, Meta(ge=64, le=4096)] = 640
+    height_px: Annotated[int, Meta(ge=64, le=4096)] = 480
+    fps: Annotated[float, Meta(ge=5, le=1000)] = 60.0
+    exposure_us: Annotated[int, Meta(ge=10, le=100_000)] = 300
+    gain: Annotated[float, Meta(ge=1, le=32)] = 4.0
+    red_gain: Annotated[float, Meta(ge=0.1, le=8)] = 1.8
+    blue_gain: Annotated[float, Meta(ge=0.1, le=8)] = 1.6
+    pipeline: str = ""
+    latency_ms: Annotated[float, Meta(ge=0, le=500)] = 0.0
+
+    def __post_init__(self) -> None:
+        if self.exposure_us * self.fps > 1e6:
+            raise ValueError("exposure_us is longer than a frame")
+        if bool(self.pipeline) != (self.kind == "gstreamer"):
+            raise ValueError('kind = "gstreamer" and a pipeline go together')
+
+    @property
+    def period_ns(self) -> int:
+        return round(1e9 / self.fps)
+
+
+class Control(Settings, frozen=True):
+    feeder_pin: Pin | Literal["none"] | None = None
+    alarm_pin: Pin | None = None
+    lamp_pin: Pin | None = None
+    button_pin: Pin | None = None
+    pressure_pin: Pin | None = None
+    clear_s: Annotated[float, Meta(ge=0.1, le=120)] = 2.0
+    auto_start: bool = False
+
+    @property
+    def feeder(self) -> int | None:
+        return None if self.feeder_pin == "none" else self.feeder_pin
+
+    @property
+    def outputs(self) -> list[int]:
+        return [pin for pin in (self.feeder, self.alarm_pin, self.lamp_pin) if pin is not None]
+
+    @property
+    def inputs(self) -> list[int]:
+        return [pin for pin in (self.button_pin, self.pressure_pin) if pin is not None]
 
 
 class Rig(Settings, frozen=True):
     belt: Belt
     outlet: Annotated[tuple[Outlet, ...], Meta(min_length=1)]
+    camera: CameraSettings = CameraSettings()
+    control: Control = Control()
 
     def __post_init__(self) -> None:
-        refuse_repeats("pin", [pin for outlet in self.outlet for pin in outlet.pins])
+        valves = [pin for outlet in self.outlet for pin in outlet.pins]
+        refuse_repeats("pin", valves + self.control.outputs + self.control.inputs)
         refuse_repeats("outlet name", [outlet.name for outlet in self.outlet])
         refuse_repeats("class", [name.casefold() for outlet in self.outlet for name in outlet.classes or ()])
 
@@ -75,3 +131,34 @@ REFERENCE = Rig(
 
 def load_rig(path: Path) -> Rig:
     return read_toml(path, Rig, "rig file")
+
+
+def safely_wired(rig: Rig) -> Rig:
+    """Return the rig, but refuse what is fine on paper, and not safe on a machine."""
+    control = rig.control
+    if control.feeder_pin is None:
+        raise SortbinError(
+            "The rig file has no feeder_pin under [control], so a fault could not stop the product. "
+            'Add one, or write feeder_pin = "none" to run without.'
+        )
+    for pin in [*rig.limits, *control.outputs, *control.inputs]:
+        if pin in (14, 15):
+            raise SortbinError(f"The rig file uses pin {pin}, which the serial console needs. Choose another.")
+        if pin in (0, 1):
+            raise SortbinError(f"The rig file uses pin {pin}, which the board reads at power-up. Choose another.")
+        if pin < 9 and (pin in rig.limits or pin == control.feeder):
+            raise SortbinError(
+                f"The rig file has a valve or the feeder on pin {pin}, which is high at power-up and would switch it "
+                "on. Use 9 to 13 or 16 to 27."
+            )
+    return rig
+
+
+def with_feeder(rig: Rig) -> Rig:
+    """Return a rig as the virtual machine is wired: it always has a feeder, on a spare pin if none is named."""
+    if rig.control.feeder is not None:
+        return rig
+    spare = {*range(2, 14), *range(16, 28)} - {*rig.limits, *rig.control.outputs, *rig.control.inputs}
+    if not spare:
+        raise SortbinError("The rig file leaves no pin for the virtual rig's feeder. Free one.")
+    return structs.replace(rig, control=structs.replace(rig.control, feeder_pin=max(spare)))

@@ -25,7 +25,10 @@ def evaluate(
     classifier: Classifier, photos: Sequence[Photo], mm_per_px: float | None = None, progress: Progress = no_progress
 ) -> Evaluation:
     model = classifier.model
-    spelling = {label: known_classes([label], model.classes, "A folder")[0] for label in {p.label for p in photos}}
+    samples = {photo.label: photo.path for photo in photos}
+    spelling = {
+        name: known_classes([name], model.classes, f"is the folder of {path}")[0] for name, path in samples.items()
+    }
 
     def predict(picture: Picture) -> int:
         patch = main_object(picture.pixels, model.patch_px, picture.mm_per_px(mm_per_px or model.mm_per_px))

@@ -55,7 +55,7 @@ class Training:
 
 def train(photos: Sequence[Photo], options: Options, progress: Progress = no_progress) -> Training:
     recipe, classes = load_recipe(options.recipe), _classes_of(photos)
-    keep = known_classes(options.keep, classes, "--keep")
+    keep = known_classes(options.keep, classes, "--keep names")
     labels = np.array([classes.index(photo.label) for photo in photos])
     fingerprints = np.array([photo.fingerprint() for photo in photos], np.uint64)
     groups = validation.groups_of(photos, fingerprints, options.group_by)
@@ -113,7 +113,7 @@ def _not_found(photos: Sequence[Photo], found: np.ndarray) -> list[Caution]:
     if not missed:
         return []
     some = ", ".join(str(photo.path) for photo in missed[:3])
-    return [Caution("no-object", f"No object was found in {len(missed)} photos, such as {some}. {advice}")]
+    return [Caution("no-object", f"No object was found in {len(missed)} of the photos, such as {some}. {advice}")]
 
 
 def _example_patches(

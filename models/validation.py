@@ -49,7 +49,7 @@ def duplicates(photos: Sequence[Photo], fingerprints: np.ndarray) -> list[Cautio
         return []
     example = max(repeated, key=lambda same: len({photo.label for photo in same}))
     message = (
-        f"{len(repeated)} photos are there more than once, such as {example[0].path} and {example[-1].path}. "
+        f"Some photos ({len(repeated)}) are there more than once, such as {example[0].path} and {example[-1].path}. "
         "Copies were held out together. Keep one of each, in the right class."
     )
     return [Caution("duplicates", message)]
@@ -66,8 +66,8 @@ def assign_folds(classes: Sequence[str], labels: np.ndarray, groups: np.ndarray,
     for name, count in zip(classes, np.count_nonzero(members, axis=0), strict=True):
         if count < 2:
             raise SortbinError(
-                f"The class '{name}' needs usable photos from at least two groups, to test on one that was not "
-                "learned from. Add different photos of it, or loosen --group-by."
+                f"The class '{name}' needs at least two different photos to learn from, in two groups if they are "
+                "grouped, so that one can be held out. Add more photos of it."
             )
     shares, folds = members / members.sum(axis=0), np.zeros(len(members), int)
     load = np.zeros((min(FOLDS, len(members)), len(classes)))

@@ -3,28 +3,16 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from edge.commands.main import main
-from edge.inference.model_file import load, save
-from edge.photo_set import list_photos
-from models.demo import write_drawn_photos
-from models.training import Options, train
+from edge.inference.model_file import load
+from edge.virtual import DRAWN_MODEL
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def drawn(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("drawn")
-    write_drawn_photos(folder / "train", 30, seed=1)
-    write_drawn_photos(folder / "test", 15, seed=2)
-    return folder
-
-
-@pytest.fixture(scope="session")
-def model_path(drawn):
-    training = train(list_photos(drawn / "train"), Options(recipe="mlp", keep=["ripe"]))
-    save(training.chosen.classifier.model, drawn / "drawn.sortbin")
-    return drawn / "drawn.sortbin"
+def model_path():
+    return DRAWN_MODEL
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""What the loop needs of a camera."""
+"""What the service needs of a camera."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
@@ -15,4 +15,12 @@ class Camera(Protocol):
     @property
     def period_ns(self) -> int: ...
 
-    def __iter__(self) -> Iterator[Frame]: ...
+    def read(self, timeout_s: float) -> Frame | None:
+        """Return the next frame, or None if none comes in time."""
+
+    def close(self) -> None: ...
+
+
+def frames_of(camera: Camera, patience_s: float = 60) -> Iterator[Frame]:
+    """Yield frames until the camera is silent."""
+    return iter(lambda: camera.read(patience_s), None)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import platformdirs
 
 PATH = click.Path(path_type=Path)
 
@@ -34,3 +35,14 @@ def simulation(command: Any) -> Any:
     rate = click.option("--rate", type=Between(0.01, 5000), default=100.0, help="Objects a second. Default: 100.")
     scene = click.option("--scene", type=PATH, metavar="FILE", help="The virtual rig's true geometry and optics.")
     return photos(rate(seed(scene(command))))
+
+
+def _default_state() -> Path:
+    """Return the installed service's folder if there is one, or else this user's own."""
+    installed = Path("/var/lib/sortbin")
+    return installed if installed.is_dir() else platformdirs.user_state_path("sortbin")
+
+
+state = click.option("--state", type=PATH, default=_default_state, metavar="DIR", help="The bin's models and lots.")
+rig = click.option("--rig", type=PATH, metavar="FILE", help="Default: the rig file that was pushed to the bin.")
+serial = click.option("--serial", metavar="PORT", envvar="SORTBIN_SERIAL", help="The console's serial port.")

@@ -10,6 +10,8 @@ from rich.console import Console
 from rich.progress import track
 from rich.table import Table
 
+from edge.errors import printable
+
 Item = TypeVar("Item")
 
 
@@ -17,12 +19,8 @@ def _console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)  # users' names stay text
 
 
-def _plain(text: object) -> str:
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
-
-
 def say(text: str) -> None:
-    _console().print(_plain(text), soft_wrap=True)
+    _console().print(printable(text), soft_wrap=True)
 
 
 def note(text: str) -> None:
@@ -32,7 +30,7 @@ def note(text: str) -> None:
 
 
 def warn(text: str) -> None:
-    _console(stderr=True).print(f"Warning: {_plain(text)}", style="yellow", soft_wrap=True)
+    _console(stderr=True).print(f"Warning: {printable(text)}", style="yellow", soft_wrap=True)
 
 
 def print_json(document: Any) -> None:
@@ -42,9 +40,9 @@ def print_json(document: Any) -> None:
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table, console = Table(box=box.SIMPLE_HEAD), _console()
     for index, heading in enumerate(headings):
-        table.add_column(_plain(heading), justify="right" if index else "left", overflow="fold")
+        table.add_column(printable(heading), justify="right" if index else "left", overflow="fold")
     for row in rows:
-        table.add_row(*map(_plain, row))
+        table.add_row(*map(printable, row))
     if not console.is_terminal:
         console.width = 10_000
     console.print(table)

@@ -8,11 +8,11 @@ from edge.inference.confusion import Confusion
 from edge.sorting.loop import Troubles
 
 _TROUBLES = {
-    "late_shots": "shots were too late to fire. Move the nozzles further from the camera, or slow the belt.",
-    "cut_shots": "shots were cut short by a valve's max_on_ms or max_duty.",
-    "dropped_frames": "frames were dropped.",
-    "unjudged": "objects passed unjudged: cut by the side of the view, or not followed. Check direction and guides.",
-    "unaimed": "objects could not be aimed at. Check direction, and that the nozzles span the belt.",
+    "late_shots": "Shots too late to fire: {}. Move the nozzles further from the camera, or slow the belt.",
+    "cut_shots": "Shots cut short by a valve's max_on_ms or max_duty: {}.",
+    "dropped_frames": "Frames dropped: {}.",
+    "unjudged": "Objects passed unjudged, being cut by the side of the view or not followed: {}.",
+    "unaimed": "Objects that could not be aimed at: {}. Check direction, and that the nozzles span the belt.",
 }
 
 
@@ -36,4 +36,4 @@ def print_scores(confusion: Confusion, source: str) -> None:
 def warn_of(troubles: Troubles) -> None:
     for name, count in asdict(troubles).items():
         if count:
-            warn(f"{count} {_TROUBLES[name]}")
+            warn(_TROUBLES[name].format(count))

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from edge.errors import SortbinError
-from edge.files import replacing
+from edge.files import read_bytes, replacing
 from edge.inference.model import Classifier, Model
 
 FORMAT = 1
@@ -42,11 +42,10 @@ def save(model: Model, path: Path) -> None:
 
 def load(path: Path) -> Classifier:
     """Read a model and prove that this machine runs it as its maker did."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise SortbinError(f"Cannot read the model {path}: {error.strerror}.") from None
+    return parse(read_bytes(path, "model", MAX_BYTES), path)
+
+
+def parse(content: bytes, path: Path) -> Classifier:
     if content and not content.startswith(b"PK"):
         raise _foreign(path)
     try:
@@ -62,12 +61,9 @@ def _foreign(path: Path) -> SortbinError:
 
 
 def _unpack(content: bytes, path: Path) -> Model:
-    too_large = f"it is larger than {MAX_BYTES >> 20} MB"
-    if len(content) > MAX_BYTES:
-        raise ValueError(too_large)
     archive = zipfile.ZipFile(io.BytesIO(content))
     if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-        raise ValueError(too_large)
+        raise ValueError(f"it is larger than {MAX_BYTES >> 20} MB")
     try:
         header = msgspec.json.decode(archive.read(_MANIFEST), type=_Header)
     except (KeyError, msgspec.DecodeError):

@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.background import Background
 from edge.cameras.camera import Frame
-from edge.clock import Clock
+from edge.clock import FAR_FUTURE_NS, Clock
 from edge.inference.model import Classifier
 from edge.rig import Rig
 from edge.sorting.aim import Aimer
@@ -67,6 +67,21 @@ class Sorter:
         verdicts = self.tracker.settle(self.route, self.aimer.outlets, self._clock(), ending=True)
         self._valves.schedule(self.aimer.shots(verdicts))
         return verdicts
+
+    def hurry(self) -> np.ndarray:
+        """Fix the verdicts of all that has been measured, as must be done before `use`."""
+        verdicts = self.tracker.settle(self.route, self.aimer.outlets, FAR_FUTURE_NS)
+        self._valves.schedule(self.aimer.shots(verdicts))
+        return verdicts
+
+    def use(self, classifier: Classifier) -> None:
+        """Judge by another model from the next frame on."""
+        self.classifier, self.route = (
+            classifier,
+            routes(classifier.model.classes, classifier.model.keep, self.rig.outlet),
+        )
+        self.finder.rounded = classifier.model.usual_size.rounded
+        self.tracker.forget_scores()
 
     @property
     def troubles(self) -> Troubles:

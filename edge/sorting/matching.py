@@ -99,14 +99,31 @@ def _vote(tracks: np.ndarray, spots: np.ndarray, flow: np.void, to_beat: float) 
 
 
 @kernel
+def _pair_odd_ones(tracks: np.ndarray, spots: np.ndarray, flow: np.void) -> None:
+    """Give a new track that is not where the common motion puts it the next free spot of its size in its lane."""
+    for index, track in enumerate(tracks):
+        new = track["spot"] == NONE and track["seen"] == 1 and track["motion"]["seen_ns"] == flow["last_frame_ns"]
+        if not new or not in_view(expected(track, flow, math.nan)[0], track["motion"]["length_mm"], flow):
+            continue
+        best, least = NONE, math.inf
+        for other, spot in enumerate(spots):
+            travel = spot["along_mm"] - track["last_along_mm"]
+            free = spot["track"] == NONE and -4 * flow["mm_per_px"] < travel < least
+            if free and _could_be(track, spot, track["last_across_mm"], flow) < 0.5:
+                best, least = other, travel
+        if best != NONE:
+            track["spot"], spots[best]["track"] = best, index
+
+
+@kernel
 def match(tracks: np.ndarray, spots: np.ndarray, flow: np.void) -> None:
     """Link tracks and spots. Objects may move further than their spacing, so the nearest is not the answer."""
     pairs, strays, cost = _pair(tracks, spots, flow, math.nan)
     unknown = math.isnan(flow["speed"])
-    if not unknown and strays <= pairs:
-        return
-    speed = _vote(tracks, spots, flow, -math.inf if unknown else _merit(pairs, strays, cost) + 1)
-    _pair(tracks, spots, flow, speed)
+    speed = math.nan
+    if unknown or strays > pairs:
+        speed = _vote(tracks, spots, flow, -math.inf if unknown else _merit(pairs, strays, cost) + 1)
+        _pair(tracks, spots, flow, speed)
     if not math.isnan(speed):
         flow["speed"], flow["past_weight"], flow["past_bend"] = speed, 0.0, 0.0
         for track in tracks:
@@ -115,6 +132,7 @@ def match(tracks: np.ndarray, spots: np.ndarray, flow: np.void) -> None:
                 restart(track["sightings"], motion["seen_ns"], track["last_along_mm"], track["last_across_mm"])
             elif track["seen"] == 1:
                 motion["speed"] = speed
+    _pair_odd_ones(tracks, spots, flow)
 
 
 @step

@@ -38,6 +38,9 @@ class Tracker:
         """Add a row of scores for each blob that `follow` returned."""
         add_scores(self._slots, self._due[0, : len(scores)], scores)
 
+    def forget_scores(self) -> None:
+        self._slots["scores"], self._slots["views"] = 0, 0
+
     def settle(self, route: np.ndarray, outlets: np.ndarray, now_ns: int, ending: bool = False) -> np.ndarray:
         """Return a VERDICT row for each track whose time has come. They are valid until the next call."""
         count = settle(self._flow, self._slots, route, outlets, now_ns, self._period_ns, ending, self._verdicts)

@@ -1,28 +1,39 @@
 """What passes between the sorter and the valve process."""
 
+import pkgutil
 import struct
 
 import msgspec
 
+from edge.valves.pins import Pins
 from edge.valves.timetable import Limit, Misses
 
-SHOT = struct.Struct("<qqq")  # pin, on_ns, off_ns
-HEARTBEAT = (-1, 0, 0)
+ORDER = struct.Struct("<qqqq")  # what, pin, and then: on_ns and off_ns of a shot, or the level to set
+HEARTBEAT, SHOT, SET, HALT = range(4)
 
 
-class Setup(msgspec.Struct, frozen=True):
+class Setup(msgspec.Struct, frozen=True, kw_only=True):
     """The valve process's one argument, as JSON."""
 
-    pins: str  # "module:function", called with the output pins and `options`, that opens the pins
-    options: dict[str, int | str]
-    limits: dict[int, Limit]
-    heartbeat_ns: int = 500_000_000  # a longer silence means that the sorter has hung
+    limits: dict[int, Limit]  # of the valves
+    feeder: int | None = None
+    alarm: int | None = None
+    steady: tuple[int, ...] = ()  # all outputs that are not valves
+    switches: tuple[int, ...] = ()
+    pins: str = "edge.valves.pins:board_pins"  # called with the outputs, the inputs and `options`
+    options: dict[str, int | str] = {}
+    heartbeat_ns: int = 500_000_000  # a longer silence means that the other side has hung
+
+    def open_pins(self) -> Pins:
+        return pkgutil.resolve_name(self.pins)([*self.limits, *self.steady], self.switches, **self.options)
 
 
 class Report(msgspec.Struct, frozen=True):
     """One line of JSON from the valve process."""
 
     misses: Misses
+    closed_switches: tuple[int, ...]
+    tripped: bool
     real_time_priority: bool
     edges: int
     p99_lag_us: int  # of edges behind their deadlines

@@ -1,11 +1,10 @@
-"""The process that owns the valves. Start it with `python -m`: it must stay small and never wait for Python's lock.
+"""The process that owns every pin. Start it with `python -m`: it must stay small and never wait for Python's lock.
 
-It closes every valve and ends when its input ends, when the heartbeat stops, or on a signal.
+It closes the valves and stops the feeder when the heartbeat stops, when its input ends, and on SIGTERM.
 """
 
 import gc
 import os
-import pkgutil
 import select
 import signal
 import sys
@@ -15,14 +14,15 @@ from contextlib import suppress
 
 import msgspec
 
-from edge.valves.messages import HEARTBEAT, SHOT, Report, Setup
+from edge.errors import SortbinError
+from edge.valves.messages import HALT, ORDER, SET, SHOT, Report, Setup
 from edge.valves.timetable import Timetable
 
 _PRIORITY = 40  # under the kernel's interrupt threads, at 50
 _REPORT_EVERY_NS = 20_000_000
 
 
-def _take_priority() -> bool:
+def take_priority() -> bool:
     try:
         os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(_PRIORITY))
     except PermissionError:
@@ -30,28 +30,17 @@ def _take_priority() -> bool:
     return True
 
 
+def _tell(message: Report | str) -> None:
+    with suppress(BlockingIOError, BrokenPipeError):  # a sorter that does not read must not hold up a valve
+        os.write(1, msgspec.json.encode(message) + b"\n")
+
+
 class _Server:
     def __init__(self, setup: Setup) -> None:
-        self._setup = setup
-        self._pins = pkgutil.resolve_name(setup.pins)(list(setup.limits), **setup.options)
+        self._setup, self._pins = setup, setup.open_pins()
         self._timetable = Timetable(setup.limits, self._write)
         self._lags: Counter[int] = Counter()  # edges by microseconds late, to two figures
-        self._real_time = _take_priority()
-
-    def _write(self, pin: int, level: bool, due_ns: int) -> None:
-        self._pins.write(pin, level)
-        lag_us = (time.monotonic_ns() - due_ns) // 1000
-        self._lags[round(lag_us, 2 - len(str(lag_us)))] += 1
-
-    def report(self) -> None:
-        edges, later, p99_us = self._lags.total(), 0, 0
-        for p99_us in sorted(self._lags, reverse=True):
-            later += self._lags[p99_us]
-            if later > edges // 100:
-                break
-        report = Report(self._timetable.misses, self._real_time, edges, p99_us, max(self._lags, default=0))
-        with suppress(BlockingIOError, BrokenPipeError):  # a sorter that does not read must not hold up a valve
-            os.write(1, msgspec.json.encode(report) + b"\n")
+        self._real_time, self._tripped = take_priority(), False
 
     def serve(self) -> None:
         unread, report_ns, silent_ns = b"", 0, time.monotonic_ns() + self._setup.heartbeat_ns
@@ -60,38 +49,73 @@ class _Server:
             readable = select.select([0], [], [], max(wake_ns - time.monotonic_ns(), 0) / 1e9)[0]
             now_ns = time.monotonic_ns()
             self._timetable.run_until(now_ns, woke_ns=now_ns)
-            if not readable:
-                if now_ns >= silent_ns:
+            if readable:
+                if not (data := os.read(0, 64 * ORDER.size)):
                     return
-                continue
-            if not (data := os.read(0, 64 * SHOT.size)):
-                return
-            unread += data
-            whole = len(unread) - len(unread) % SHOT.size
-            for shot in SHOT.iter_unpack(unread[:whole]):
-                if shot != HEARTBEAT:
-                    self._timetable.add(shot, now_ns)
-            unread, silent_ns = unread[whole:], now_ns + self._setup.heartbeat_ns
-            if now_ns >= report_ns:
+                unread += data
+                whole = len(unread) - len(unread) % ORDER.size
+                for what, pin, first, second in ORDER.iter_unpack(unread[:whole]):
+                    self._obey(what, pin, first, second, now_ns)
+                unread, silent_ns = unread[whole:], now_ns + self._setup.heartbeat_ns
+            elif now_ns >= silent_ns:
+                self._trip()
+                silent_ns = now_ns + self._setup.heartbeat_ns
+            if now_ns >= report_ns and (self._timetable.next_ns or silent_ns) > now_ns + 300_000:
                 self.report()
                 report_ns = now_ns + _REPORT_EVERY_NS
 
-    def close(self) -> None:
-        for pin in self._setup.limits:
-            self._pins.write(pin, False)
+    def report(self) -> None:
+        edges, later, p99_us = self._lags.total(), 0, 0
+        for p99_us in sorted(self._lags, reverse=True):
+            later += self._lags[p99_us]
+            if later > edges // 100:
+                break
+        closed, worst_us = tuple(filter(self._pins.is_closed, self._setup.switches)), max(self._lags, default=0)
+        _tell(Report(self._timetable.misses, closed, self._tripped, self._real_time, edges, p99_us, worst_us))
+
+    def halt(self) -> None:
+        self._timetable.close_all(time.monotonic_ns())
+        for pin in [self._setup.feeder, *self._setup.limits]:
+            if pin is not None:
+                self._pins.write(pin, False)
+
+    def _trip(self) -> None:
+        self.halt()
+        self._tripped = True
+        if self._setup.alarm is not None:
+            self._pins.write(self._setup.alarm, True)
+
+    def _obey(self, what: int, pin: int, first: int, second: int, now_ns: int) -> None:
+        if what == HALT:
+            self.halt()
+            self._tripped = False
+        elif what == SHOT and not self._tripped:
+            self._timetable.add((pin, first, second), now_ns)
+        elif what == SET and not self._tripped and pin in self._setup.steady:
+            self._pins.write(pin, bool(first))
+
+    def _write(self, pin: int, level: bool, due_ns: int) -> None:
+        self._pins.write(pin, level)
+        lag_us = (time.monotonic_ns() - due_ns) // 1000
+        self._lags[round(lag_us, 2 - len(str(lag_us)))] += 1
 
 
 def main() -> None:
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the sorter, which then clears the belt
+    for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: sys.exit(1))
     os.set_blocking(1, False)
-    server = _Server(msgspec.json.decode(sys.argv[1], type=Setup))
+    try:
+        server = _Server(msgspec.json.decode(sys.argv[1], type=Setup))
+    except SortbinError as error:
+        _tell(str(error))
+        return
     gc.disable()  # nothing here makes cycles
     try:
         server.report()
         server.serve()
     finally:
-        server.close()
+        server.halt()
         server.report()
 
 

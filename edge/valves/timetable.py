@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from edge.clock import FAR_FUTURE_NS
+
 Shot = tuple[int, int, int]  # pin, on_ns, off_ns
 Write = Callable[[int, bool, int], None]  # pin, level, and when that was due
 
@@ -36,7 +38,7 @@ class _Valve:
 
     def __init__(self, limit: Limit) -> None:
         self.limit, self.stored_ns = limit, limit.max_on_ns
-        self.is_open, self.changed_ns, self.wanted_until_ns = False, -(1 << 62), 0
+        self.is_open, self.changed_ns, self.wanted_until_ns = False, -FAR_FUTURE_NS, 0
 
     def available_ns(self, now_ns: int) -> int:
         rate = -1 if self.is_open else self.limit.max_duty / (1 - self.limit.max_duty)

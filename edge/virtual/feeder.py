@@ -21,8 +21,9 @@ class Feeder:
         self.start_mm = -scene.view.length_mm / 2 - 2 * scene.feed.size_mm
         self._next_ns: int | None = None
 
-    def switch(self, running: bool, time_ns: int) -> None:
-        self._next_ns = time_ns + self._pause_ns() if running else None
+    def switch(self, running: bool, time_ns: int, bodies: list[Body]) -> None:
+        self.feed_until(time_ns, bodies)
+        self._next_ns = (self._next_ns or time_ns + self._pause_ns()) if running else None
 
     def feed_until(self, time_ns: int, bodies: list[Body]) -> None:
         """Add the objects that are due. One for which there is no room is not fed."""

@@ -3,11 +3,11 @@
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
+from edge.clock import FAR_FUTURE_NS
 from edge.rig import Outlet
 from edge.virtual.bodies import Body
 
 JET_MM = 5.0  # along the belt; across, a jet is one pitch wide
-_STILL_OPEN = 1 << 62
 
 
 class Jets:
@@ -15,14 +15,21 @@ class Jets:
         self.outlets = sorted(outlets, key=lambda outlet: outlet.distance_mm)
         self._delay_ns = {pin: round(outlet.valve_delay_ms * 1e6) for outlet in outlets for pin in outlet.pins}
         self._air: defaultdict[int, deque[list[int]]] = defaultdict(deque)  # per pin: [from_ns, until_ns]
+        self._has_air = True
+
+    def set_pressure(self, has_air: bool, time_ns: int) -> None:
+        if has_air != self._has_air:
+            self._has_air = has_air
+            for pin in () if has_air else list(self._air):
+                self.edge(pin, False, time_ns)
 
     def edge(self, pin: int, level: bool, time_ns: int) -> None:
         if pin not in self._delay_ns:
             return
         air, time_ns = self._air[pin], time_ns + self._delay_ns[pin]
-        is_open = bool(air) and air[-1][1] == _STILL_OPEN
-        if level and not is_open:
-            air.append([time_ns, _STILL_OPEN])
+        is_open = bool(air) and air[-1][1] == FAR_FUTURE_NS
+        if level and not is_open and self._has_air:
+            air.append([time_ns, FAR_FUTURE_NS])
         elif is_open and not level:
             air[-1][1] = time_ns
 

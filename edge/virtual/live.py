@@ -4,65 +4,74 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+import uuid
+from contextlib import suppress
 from multiprocessing import Pipe
+from pathlib import Path
 
 from edge.cameras.camera import Frame
-from edge.errors import SortbinError
-from edge.valves.link import ValveLink
-from edge.valves.messages import Setup
-from edge.valves.timetable import Limit
+from edge.rig import Rig
+from edge.valves.link import ValveLink, setup_for
 from edge.virtual.live_process import slots_in
+from edge.virtual.wire import bank_path, wired
 from edge.virtual.world import Simulation, Truth
 
 
 class LiveRig:
-    def __init__(self, simulation: Simulation) -> None:
-        self.clock, self.period_ns = time.monotonic_ns, simulation.scene.period_ns
+    """It starts its process at once, and the simulation when `begin` is called, so that the two can load together."""
+
+    def __init__(self, bank: Path | None = None) -> None:
+        self.clock, self.period_ns = time.monotonic_ns, 0
+        self._bank = bank or bank_path(Path(uuid.uuid4().hex))
         (self._control, far_control), (self._frames, far_frames) = Pipe(), Pipe()
-        memory, (far_wire, self._wire) = os.memfd_create("frames"), os.pipe()
-        self._slots = slots_in(memory, simulation.scene)
-        shared = [far_control.fileno(), far_frames.fileno(), memory, far_wire]
-        command = [sys.executable, "-P", "-m", "edge.virtual.live_process", *map(str, shared)]
-        self._process = subprocess.Popen(command, pass_fds=shared)
+        self._memory, (far_wire, self._wire) = os.memfd_create("frames"), os.pipe()
+        os.set_blocking(self._wire, False)
+        shared = [far_control.fileno(), far_frames.fileno(), self._memory, far_wire]
+        command = [sys.executable, "-P", "-m", "edge.virtual.live_process", str(self._bank), *map(str, shared)]
+        self.process = subprocess.Popen(command, pass_fds=shared)
         far_control.close()
         far_frames.close()
-        os.close(memory)
         os.close(far_wire)
-        self._control.send(simulation)
         self.link: ValveLink | None = None
 
-    def __iter__(self) -> Iterator[Frame]:
-        while True:
-            try:
+    def begin(self, simulation: Simulation) -> "LiveRig":
+        self.period_ns, self._slots = simulation.scene.period_ns, slots_in(self._memory, simulation.scene)
+        self._control.send(simulation)
+        return self
+
+    def read(self, timeout_s: float) -> Frame | None:
+        try:
+            while self._frames.poll(timeout_s):
                 slot, exposed_ns, overwritten_ns = self._frames.recv()
-            except EOFError:
-                raise SortbinError("The virtual rig's process has stopped. Start sortbin again.") from None
-            if self.clock() < overwritten_ns:
-                yield Frame(self._slots[slot], exposed_ns)
+                if self.clock() < overwritten_ns:
+                    return Frame(self._slots[slot], exposed_ns)
+        except (EOFError, ConnectionError):
+            time.sleep(min(timeout_s, 0.1))  # its process is gone, which is a silent camera
+        return None
 
-    def valves(self, limits: dict[int, Limit]) -> ValveLink:
-        self.link = ValveLink(Setup("edge.virtual.wire:open_pins", {"descriptor": self._wire}, limits), [self._wire])
+    def valves(self, rig: Rig) -> ValveLink:
+        self.link = ValveLink(wired(setup_for(rig), self._bank, wire=self._wire), [self._wire])
         return self.link
-
-    def feed(self, running: bool) -> None:
-        self._control.send(("feed", running, self.clock()))
 
     def note_marked(self, time_ns: int, x_px: float, y_px: float) -> None:
         self._control.send(("marked", time_ns, x_px, y_px))
 
-    def is_clear(self) -> bool:
-        self._control.send("truth")
-        return not self._control.recv()[1]
-
     def truth(self) -> Truth:
         self._control.send("truth")
         return self._control.recv()[0]
+
+    def is_clear(self) -> bool:
+        self._control.send("truth")
+        return not self._control.recv()[1]
 
     def close(self) -> None:
         if self.link:
             self.link.close()
         self._control.close()
         self._frames.close()
-        self._process.wait()
-        os.close(self._wire)
+        self.process.kill()
+        self.process.wait()
+        for descriptor in (self._wire, self._memory):
+            os.close(descriptor)
+        with suppress(FileNotFoundError):
+            self._bank.unlink()

@@ -56,3 +56,9 @@ def _expose(levels: np.ndarray, light: np.ndarray, noise: np.ndarray) -> None:
     for index in range(len(levels)):
         level = np.int32(np.int32(levels[at(index)] * light[at(index)] + 512) >> 10) + noise[at(index)]
         levels[at(index)] = min(max(np.int32(level), 0), 255)
+
+
+def rehearse() -> None:
+    """Load the kernels, which takes far longer than a frame."""
+    speck = Body("", np.zeros((1, 1, 5), np.uint8), np.zeros((1, 2), np.float32), 1, 0)
+    Renderer(Optics(), View("down", 1, 1, 1), 0).render([speck], 0, np.empty((1, 1, 3), np.uint8))

@@ -1,7 +1,7 @@
 """A scene: the virtual rig's true geometry and optics. The sorter never sees it. The defaults are the reference."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -38,11 +38,18 @@ class Feed(Settings, frozen=True):
     reject_share: Share = 0.2
 
 
+class Mishap(Settings, frozen=True):
+    kind: Literal["camera-silent", "camera-slow", "lamp-dark", "lens-blocked", "no-air", "button-pressed"]
+    at_s: Annotated[float, Meta(ge=0, le=1e6)]  # from the rig's first frame
+    for_s: Annotated[float, Meta(gt=0, le=1e6)] = 1e6
+
+
 class Scene(Settings, frozen=True):
     belt: Belt = REFERENCE.belt
     outlet: Annotated[tuple[Outlet, ...], Meta(min_length=1)] = REFERENCE.outlet
     camera: Optics = Optics()
     feed: Feed = Feed()
+    mishap: tuple[Mishap, ...] = ()
 
     def __post_init__(self) -> None:
         if not 4 <= self.size_px <= min(self.camera.width_px, self.camera.height_px) / 2.5:

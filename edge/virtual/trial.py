@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from calibration.background import from_frames
-from edge.cameras.camera import Frame
+from edge.cameras.camera import Frame, frames_of
+from edge.errors import SortbinError
 from edge.inference.model import Classifier
 from edge.rig import Rig
 from edge.sorting.loop import Sorter, Troubles
@@ -35,20 +36,21 @@ def run_trial(
     seconds: float,
     watch: Callable[[Sorter, Frame], None] = lambda sorter, frame: None,
 ) -> Trial:
-    """Learn the empty belt, feed for some seconds, and sort on until the belt is clear."""
+    """Learn the empty belt, feed for some seconds, and sort on until the belt is clear. The rig must have a feeder."""
     rehearse(classifier, rig)
-    background = from_frames(frame.pixels for frame in islice(machine, _LEARN_FRAMES))
-    sorter = Sorter(classifier, keep, rig, background, machine.period_ns, machine.valves(rig.limits), machine.clock)
-    machine.feed(True)
+    background = from_frames(frame.pixels for frame in islice(frames_of(machine), _LEARN_FRAMES))
+    outputs, feeder = machine.valves(rig), cast(int, rig.control.feeder)
+    sorter = Sorter(classifier, keep, rig, background, machine.period_ns, outputs, machine.clock)
+    outputs.set(feeder, True)
     start_ns, feeding = machine.clock(), True
-    for frame in dropwhile(lambda frame: frame.exposed_ns < start_ns, machine):
+    for frame in dropwhile(lambda frame: frame.exposed_ns < start_ns, frames_of(machine)):
         verdicts = sorter.step(frame)
         for motion in verdicts["motion"][verdicts["outlet"] != PASS]:
             machine.note_marked(int(motion["seen_ns"]), *sorter.view.to_image(motion["along_mm"], motion["across_mm"]))
         watch(sorter, frame)
         if feeding and machine.clock() >= start_ns + seconds * 1e9:
             feeding = False
-            machine.feed(False)
-        if not feeding and machine.is_clear():
-            break
-    return Trial(machine.truth(), sorter.troubles)
+            outputs.set(feeder, False)
+        elif not feeding and machine.is_clear():
+            return Trial(machine.truth(), sorter.troubles)
+    raise SortbinError("The virtual camera went silent. To see a bin deal with that, use 'sortbin run --sim'.")

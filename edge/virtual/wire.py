@@ -1,29 +1,56 @@
-"""gpiozero's mock pins, wired to the virtual rig: each edge goes down a pipe with the time at which it happened."""
+"""gpiozero's mock pins, wired to the virtual rig.
 
+Levels live in a small shared file, a byte per pin. Like a Pi's, they outlast the process that set them.
+Each edge also goes down a pipe, with the time at which it happened.
+"""
+
+import hashlib
+import mmap
 import os
 import struct
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 
 from gpiozero.pins.mock import MockFactory, MockPin
+from msgspec.structs import replace
 
+from edge.valves.messages import Setup
 from edge.valves.pins import GpiozeroPins
 
 EDGE = struct.Struct("<q?q")  # pin, level, time_ns
+_PINS = 28
 
 
-def open_pins(outputs: Iterable[int], descriptor: int) -> GpiozeroPins:
-    os.set_blocking(descriptor, False)
+def bank_path(owner: Path) -> Path:
+    return Path("/dev/shm") / f"sortbin-pins-{hashlib.sha256(bytes(owner.resolve())).hexdigest()[:16]}"
+
+
+def wired(setup: Setup, bank: Path, **options: int) -> Setup:
+    return replace(setup, pins="edge.virtual.wire:open_pins", options={"bank": str(bank), **options})
+
+
+def open_bank(path: Path) -> mmap.mmap:
+    """An output's byte is its level. An input's is 1 while its switch is closed."""
+    with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600), "rb") as file:
+        os.ftruncate(file.fileno(), _PINS)
+        return mmap.mmap(file.fileno(), _PINS)
+
+
+def open_pins(outputs: Iterable[int], inputs: Iterable[int], bank: str, wire: int = -1) -> GpiozeroPins:
+    levels = open_bank(Path(bank))
 
     class WiredPin(MockPin):
-        def _change_state(self, value: bool) -> bool:
-            if changed := super()._change_state(value):
-                self.clear_states()  # the mock would remember every edge
-                with suppress(BrokenPipeError, BlockingIOError):  # like a real pin, it does not care who listens
-                    os.write(
-                        descriptor, EDGE.pack(int(self.info.name.removeprefix("GPIO")), value, time.monotonic_ns())
-                    )
-            return changed
+        def _get_state(self) -> bool:
+            level = bool(levels[int(self.info.name.removeprefix("GPIO"))])
+            return level if self.function == "output" else not level
 
-    return GpiozeroPins(outputs, MockFactory(pin_class=WiredPin))
+        def _set_state(self, value: bool) -> None:
+            pin = int(self.info.name.removeprefix("GPIO"))
+            if levels[pin] != bool(value):
+                levels[pin] = bool(value)
+                with suppress(OSError):  # like a real pin, it does not care who listens
+                    os.write(wire, EDGE.pack(pin, value, time.monotonic_ns()))
+
+    return GpiozeroPins(outputs, inputs, MockFactory(pin_class=WiredPin))

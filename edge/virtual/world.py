@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from edge.rig import Control
 from edge.virtual.bodies import Body
 from edge.virtual.feeder import Feeder
 from edge.virtual.jets import Jets
@@ -13,6 +14,7 @@ from edge.virtual.render import Renderer
 from edge.virtual.scene import Scene
 from edge.virtual.sprites import Sprite
 
+_SLOW_MS = 200
 _LINGER_NS = 300_000_000  # after the last nozzle, so that reports of edges and verdicts are all in
 
 
@@ -23,6 +25,7 @@ class Simulation:
     good: frozenset[str]  # the classes that ought to pass
     rate: float  # objects a second
     seed: int
+    control: Control  # where the feeder and the switches are wired
 
 
 @dataclass
@@ -43,7 +46,9 @@ class Truth:
 
 
 class World:
-    def __init__(self, simulation: Simulation) -> None:
+    def __init__(self, simulation: Simulation, first_ns: int) -> None:
+        self.first_ns, self._control = first_ns, simulation.control
+        self.closed_switches: set[int] = set()
         self.scene = scene = simulation.scene
         self.feeder = Feeder(scene, simulation.sprites, simulation.good, simulation.rate, simulation.seed)
         self.jets, self.truth = Jets(scene.outlet), Truth(simulation.good)
@@ -52,27 +57,42 @@ class World:
         self._rng = np.random.default_rng([simulation.seed, 3])
         self._end_mm = max(self.jets.outlets[-1].distance_mm, scene.view.length_mm / 2) + 2 * scene.feed.size_mm
 
-    def exposures(self, first_ns: int) -> Iterator[tuple[int, int]]:
+    def exposures(self) -> Iterator[tuple[int, int]]:
         """Yield (mid-exposure, delivery) of each frame that is not lost."""
-        optics, exposed_ns, delivered_ns = self.scene.camera, first_ns, first_ns
+        optics, exposed_ns, delivered_ns = self.scene.camera, self.first_ns, self.first_ns
         while True:
             delay_ms = optics.latency_ms + optics.jitter_ms * self._rng.random()
+            delay_ms += _SLOW_MS * ("camera-slow" in self._mishaps(exposed_ns))
             delivered_ns = max(delivered_ns, exposed_ns + round(delay_ms * 1e6))
             if self._rng.random() >= optics.loss:
                 yield exposed_ns, delivered_ns
             exposed_ns += self.scene.period_ns
 
-    def photograph(self, time_ns: int, frame: np.ndarray) -> None:
+    def edge(self, pin: int, level: bool, time_ns: int) -> None:
+        if pin == self._control.feeder:
+            self.feeder.switch(level, time_ns, self.bodies)
+        self.jets.edge(pin, level, time_ns)
+
+    def photograph(self, time_ns: int, frame: np.ndarray) -> bool:
+        """Move the world on to a time and draw it. Say whether the camera delivers that frame."""
         self.feeder.feed_until(time_ns, self.bodies)
         while self.bodies and self.bodies[0].reaches_ns(self._end_mm) < time_ns - _LINGER_NS:
             self._bin(self.bodies.pop(0))
         self.jets.forget_before(self.bodies[0].start_ns if self.bodies else time_ns)
+        mishaps = self._mishaps(time_ns)
+        self.jets.set_pressure("no-air" not in mishaps, time_ns)
+        switches = (
+            (self._control.pressure_pin, "no-air" not in mishaps),
+            (self._control.button_pin, "button-pressed" in mishaps),
+        )
+        self.closed_switches.clear()
+        self.closed_switches.update(pin for pin, closed in switches if closed and pin is not None)
         self._renderer.render(self.bodies, time_ns, frame)
-
-    def rehearse(self, frame: np.ndarray) -> None:
-        """Load the renderer's kernels, which takes far longer than a frame."""
-        blank = Body("", np.zeros((1, 1, 5), np.uint8), np.zeros((1, 2), np.float32), 1, 0)
-        self._renderer.render([blank], 0, frame)
+        if "lamp-dark" in mishaps:
+            frame //= 50
+        if "lens-blocked" in mishaps:
+            frame[:, len(frame[0]) // 4 :] = 70, 90, 110
+        return "camera-silent" not in mishaps
 
     def note_marked(self, time_ns: int, x_px: float, y_px: float) -> None:
         """Note that the sorter meant to eject what it saw at a place. This scores its aim, and changes nothing."""
@@ -82,6 +102,10 @@ class World:
                 self.bodies, key=lambda b: (b.along_mm(time_ns) - along_mm) ** 2 + (b.across_mm - across_mm) ** 2
             )
             nearest.marked = True
+
+    def _mishaps(self, time_ns: int) -> set[str]:
+        seconds = (time_ns - self.first_ns) / 1e9
+        return {each.kind for each in self.scene.mishap if each.at_s <= seconds < each.at_s + each.for_s}
 
     def _bin(self, body: Body) -> None:
         outlet = self.jets.outlet_of(body)

@@ -8,8 +8,9 @@ from calibration.background import CELL_PX, Background
 from calibration.tables import BELT_SHIFT, FAINT_BIT, belt_table
 from edge.jit import at, kernel, step, wide
 
-# What a pixel or cell is. Values between FAINT and SOLID are cells of a grey object: see edge.vision.grey.
-EMPTY, FAINT, SOLID = 0, 1, 255
+# What a pixel or cell is. Values between TINTED and SOLID are cells of a grey object: see edge.vision.grey.
+EMPTY, FAINT, TINTED, SOLID = 0, 1, 2, 255
+_SURE_TINT = 10  # an object's pixel with less to spare than this is only TINTED
 
 _ADAPT_EVERY = 16  # frames between two looks at one row of cells
 _SEAM = 20 << 8
@@ -47,7 +48,7 @@ def sample_px(cell: int, limit_px: int) -> int:
 
 @step
 def judge(frame: np.ndarray, belt: Belt, y: int, x: int, row: int, column: int) -> tuple[int, int]:
-    """Return what a pixel is (EMPTY, FAINT or SOLID), and how far its brightness is from a cell's belt."""
+    """Return what a pixel is (EMPTY, FAINT, TINTED or SOLID), and how far its brightness is from a cell's belt."""
     pixels, pixel = frame.flat, at(3 * (y * frame.shape[1] + x))
     tints, cell = belt.tints.flat, at(4 * (row * belt.tints.shape[1] + column))
     blue, green, red = wide(pixels[pixel]), wide(pixels[pixel + at(1)]), wide(pixels[pixel + at(2)])
@@ -55,8 +56,10 @@ def judge(frame: np.ndarray, belt: Belt, y: int, x: int, row: int, column: int) 
     tint = abs(red - green - (level * tints[cell + at(1)] >> 8))
     tint += abs(blue - green - (level * tints[cell + at(2)] >> 8))
     entry = wide(belt.table[at((belt_level >> BELT_SHIFT << 8) + level)])
-    solid = max(tint - tints[cell + at(3)], 0) >= entry & FAINT_BIT - 1
-    return solid * SOLID | (entry >= FAINT_BIT), abs(level - belt_level)
+    needed = entry & FAINT_BIT - 1
+    spare = max(tint - tints[cell + at(3)], 0) - needed
+    kind = entry // FAINT_BIT if spare < 0 else SOLID if spare >= _SURE_TINT or needed == 0 else TINTED
+    return kind, abs(level - belt_level)
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 
 from calibration.background import CELL_PX
 from edge.jit import at, kernel, step
-from edge.vision.belt import FAINT, SOLID, Belt
+from edge.vision.belt import FAINT, SOLID, TINTED, Belt
 from edge.vision.grey import promote_grey
 from edge.vision.grid import Grid, cell_at, flood, index_of, mark
 from edge.vision.necks import part_at_necks
@@ -44,7 +44,7 @@ def _describe(blob: np.void, grid: Grid, rows: int, columns: int) -> float:
         top, left, bottom, right = min(top, y), min(left, x), max(bottom, y + 1), max(right, x + 1)
         sum_x, sum_y, sum_xx, sum_yy = sum_x + x, sum_y + y, sum_xx + x * x, sum_yy + y * y
         sum_xy += x * y
-        if grid.kinds[at(index)] != SOLID:
+        if TINTED < grid.kinds[at(index)] < SOLID:
             grey, levels = grey + 1, levels + grid.kinds[at(index)]
     count = blob["cells"]
     mean_x, mean_y = sum_x / count, sum_y / count

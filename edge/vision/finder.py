@@ -11,6 +11,7 @@ from edge.vision.outline import MAX_CORNERS
 from edge.vision.patches import Patches, cut_patches, empty_patches
 
 MIN_FRAME_PX, MAX_FRAME_PX = 8, 8192
+_NO_FRAME = np.empty((0, 0, 3), np.uint8)
 _DUST_SHARE = 0.05  # of the usual object in a photo: the median by area
 
 
@@ -40,7 +41,7 @@ class Finder:
         self._grid = grid_for(*background.colour.shape[:2])
         self._every, self._kept = np.empty((2, min(MAX_BLOBS, len(self._grid.kinds) // MIN_CELLS)), BLOB)
         self._corners = np.empty((MAX_CORNERS, 2), np.int32)
-        self._frame = np.empty((0, 0, 3), np.uint8)
+        self._frame = _NO_FRAME
         self._turn = 0
 
     def find(self, image: np.ndarray) -> np.ndarray:
@@ -60,9 +61,15 @@ class Finder:
         return patches
 
     def adapt(self) -> None:
-        """Let the background follow the last frame a little. Call it after `cut`."""
+        """Let the background follow the last frame a little. Then let go of it: its buffer may be a camera's."""
         self._turn += 1
         adapt(self._belt, self._frame, self._turn)
+        self._frame = _NO_FRAME
+
+    @property
+    def belt_colour(self) -> np.ndarray:
+        """The background as it is now, in levels x 256."""
+        return self._belt.colour
 
 
 def whole(blobs: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Telling a grey object from a shadow. Both have the belt's tint, but only the object has a sharp edge of its own."""
 
 from edge.jit import at, kernel, step, wide
-from edge.vision.belt import FAINT, SOLID
+from edge.vision.belt import FAINT, SOLID, TINTED
 from edge.vision.grid import Grid, flood
 
 _MIN_STEP = 16  # levels between neighbouring cells
@@ -21,7 +21,7 @@ def _edge_level(grid: Grid, count: int) -> int:
             rise *= (rise >= _MIN_STEP) & (grid.kinds[near] != SOLID)
             total += rise * rise * (2 * depth - rise)
             weight += rise * rise * 2
-    return min(max(total // max(weight, 1), FAINT + 1), SOLID - 1)
+    return min(max(total // max(weight, 1), TINTED + 1), SOLID - 1)
 
 
 @step
@@ -45,11 +45,11 @@ def _has_own_edge(grid: Grid, count: int, level: int) -> bool:
 
 @kernel
 def promote_grey(grid: Grid) -> None:
-    """Make objects of faint regions with a sharp edge. Their kind becomes the depth at which to outline them."""
+    """Make objects of faint or barely tinted regions with a sharp edge. Their kind becomes the depth at which to outline them."""
     for seed in range(1, len(grid.kinds)):
         steep = wide(grid.depths[at(seed)]) - wide(grid.depths[at(seed - 1)]) >= _MIN_STEP
-        if steep and grid.kinds[at(seed)] == FAINT and grid.labels[at(seed)] == 0:
-            count = flood(grid, seed, FAINT, FAINT, -1, 0)
+        if steep and FAINT <= grid.kinds[at(seed)] <= TINTED and grid.labels[at(seed)] == 0:
+            count = flood(grid, seed, FAINT, TINTED, -1, 0)
             level = _edge_level(grid, count)
             if _has_own_edge(grid, count, level):
                 for index in grid.members[:count]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from calibration.background import CELL_PX
 from edge.jit import at, kernel, step
-from edge.vision.belt import SOLID, Belt, is_nearby_belt, judge, sample_px
+from edge.vision.belt import FAINT, Belt, is_nearby_belt, judge, sample_px
 from edge.vision.grid import Grid, cell_at, index_of
 
 MAX_CORNERS = 1 << 16
@@ -18,7 +18,7 @@ def _inside(frame: np.ndarray, belt: Belt, grid: Grid, blob: np.void, reach: Box
         return False
     kind, depth = judge(frame, belt, y, x, y // CELL_PX, x // CELL_PX)
     owner = grid.labels[at(index_of(grid, y // CELL_PX, x // CELL_PX))]
-    inside = ((kind == SOLID) | (depth >= blob["level"])) & ((owner <= 0) | (owner == blob["label"]))
+    inside = ((kind > FAINT) | (depth >= blob["level"])) & ((owner <= 0) | (owner == blob["label"]))
     return inside and not (belt.has_seams and owner <= 0 and is_nearby_belt(frame, belt, y, x))
 
 

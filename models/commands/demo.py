@@ -9,7 +9,9 @@ import click
 from edge.commands import options
 
 if TYPE_CHECKING:
+    from edge.virtual.live import LiveRig
     from edge.virtual.trial import Trial
+    from edge.virtual.world import Simulation
 
 _SLOW_MOTION_FPS = 30
 
@@ -39,11 +41,10 @@ def demo(
     """Train, then sort on a virtual rig. It needs no hardware and no photos."""
     from edge.commands.output import note, progress
     from edge.errors import SortbinError
-    from edge.rig import REFERENCE, load_rig
+    from edge.rig import REFERENCE, load_rig, with_feeder
     from edge.sorting.routing import PASS, known_classes, routes
     from edge.video import recording
     from edge.virtual.film import belt_picture
-    from edge.virtual.live import LiveRig
     from edge.virtual.scene import load_scene
     from edge.virtual.stepped import SteppedRig
     from edge.virtual.trial import run_trial
@@ -52,18 +53,23 @@ def demo(
 
     if real_time and (video or sys.platform != "linux"):
         raise SortbinError("--real-time needs Linux, and cannot write --video. Leave one out.")
-    believed, true_scene = load_rig(rig) if rig else REFERENCE, load_scene(scene)
+    believed, true_scene = with_feeder(load_rig(rig) if rig else REFERENCE), load_scene(scene)
     with recording(video, _SLOW_MOTION_FPS) as film:
         note("Preparing a model and objects. The first run also compiles, for about half a minute.")
         classifier, sprites = prepare(model, photos, seed, progress)
         classes = classifier.model.classes
         if believed.outlet[0].classes is None:
-            keep = keep or classifier.model.keep or known_classes(["ripe"], classes, "With no --keep, demo")
-        keep = known_classes(keep, classes, "--keep")
+            keep = keep or classifier.model.keep or known_classes(["ripe"], classes, "demo keeps if not given --keep")
+        keep = known_classes(keep, classes, "--keep names")
         passing = zip(classes, routes(classes, keep, believed.outlet) == PASS, strict=True)
         good = {name.casefold() for name, passes in passing if passes}
         labels = frozenset(sprite.label for sprite in sprites if sprite.label.casefold() in good)
-        simulation = Simulation(true_scene, sprites, labels, rate, seed)
+        if good and not labels:
+            fed = ", ".join(sorted({sprite.label for sprite in sprites}))
+            raise SortbinError(
+                f"The rig would feed {fed}, and none of those is kept. Give --photos of this model's crop."
+            )
+        simulation = Simulation(true_scene, sprites, labels, rate, seed, believed.control)
         bar = iter(progress(range(round(seconds * true_scene.camera.fps)), "Sorting"))
 
         def watch(sorter: Any, frame: Any) -> None:
@@ -71,11 +77,17 @@ def demo(
             if film and isinstance(machine, SteppedRig) and machine.world.bodies:
                 film.add(belt_picture(machine.world, sorter, frame))
 
-        machine = LiveRig(simulation) if real_time else SteppedRig(simulation)
+        machine = _live(simulation) if real_time else SteppedRig(simulation)
         with closing(machine):
             trial = run_trial(machine, classifier, keep, believed, seconds, watch)
         list(bar)
     _report(trial, [outlet.name for outlet in true_scene.outlet], seconds, as_json)
+
+
+def _live(simulation: "Simulation") -> "LiveRig":
+    from edge.virtual.live import LiveRig
+
+    return LiveRig().begin(simulation)
 
 
 def _report(trial: "Trial", outlets: list[str], seconds: float, as_json: bool) -> None:

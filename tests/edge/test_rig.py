@@ -9,13 +9,14 @@ TEXT = RIG_FILE.read_text()
 
 def test_the_example_is_the_reference_also_as_notepad_saves_it(tmp_path):
     (tmp_path / "rig.toml").write_bytes(TEXT.replace("\n", "\r\n").encode("utf-8-sig"))
-    assert load_rig(RIG_FILE) == load_rig(tmp_path / "rig.toml") == REFERENCE
+    assert load_rig(RIG_FILE) == (rig := load_rig(tmp_path / "rig.toml"))
+    assert (rig.belt, rig.outlet) == (REFERENCE.belt, REFERENCE.outlet)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("pitch_mm", "pich_mm", r"unknown key 'pich_mm' \(in outlet 1\). Did you mean 'pitch_mm'"),
+        ("pitch_mm", "pich_mm", r"unknown key 'pich_mm' \(in outlet no. 1\). Did you mean 'pitch_mm'"),
         ("[belt]", "[Belt]", "unknown key 'Belt'. Did you mean 'belt'"),
         ("pitch_mm = 12.5", "", "'pitch_mm' is missing"),
         ('"down"', '"Down"', "Did you mean 'down'"),
@@ -24,7 +25,7 @@ def test_the_example_is_the_reference_also_as_notepad_saves_it(tmp_path):
         ("0.3125", "nan", "mm_per_px"),
         ("= 150", "= inf", "distance_mm"),
         ("[9,", "[10,", "pin 10 is used 2 times"),
-        ("[9,", "[40,", "<= 27.*pins 1"),
+        ("[9,", "[40,", "<= 27.*pins no. 1"),
         ("[[outlet]]", "[outlet]", "double brackets"),
     ],
 )

@@ -6,9 +6,18 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from models.demo import prepare
+from edge.inference.model_file import save
+from models.demo import prepare, write_drawn_photos
 from models.samples import no_progress
 from tests.pictures import GREEN, RED, belt, oval
+
+
+@pytest.fixture(scope="module")
+def drawn(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drawn")
+    write_drawn_photos(folder / "train", 30, seed=1)
+    write_drawn_photos(folder / "test", 15, seed=2)
+    return folder
 
 
 @pytest.fixture
@@ -95,6 +104,7 @@ def test_boxes_are_in_pixels_of_the_upright_original(sortbin, model_path, tmp_pa
         (lambda photos: (photos / "ripe" / "bad.jpg").write_text("x"), [], "bad.jpg: it is broken"),
         (lambda photos: (p := photos / "ripe/30.png").write_bytes(p.read_bytes()[:900]), [], "30.png: it is broken"),
         (lambda photos: (photos / "ripe").rename(photos / "Unknown"), [], "reserved"),
+        (lambda photos: (photos / "ripe").rename(photos / "caf\udce9"), [], "Rename it"),
         (shutil.rmtree, [], "no folder"),
         (id, ["--keep", "rype"], "Did you mean 'ripe'"),
         (id, ["--group-by", "("], "not a regular expression"),
@@ -125,7 +135,28 @@ def test_demo_in_real_time_ejects_through_the_valve_process(sortbin, model_path)
     assert result["rejects_removed"] > 0
 
 
-def test_demo_never_feeds_what_the_model_learned_from(refused, drawn, model_path):
+def test_demo_never_feeds_what_the_model_learned_from(refused, drawn, tmp_path):
     classifier, sprites = prepare(None, drawn / "train", 0, no_progress)
     assert (len(classifier.model.trained_on), len(sprites)) == (4 * 23, 4 * 7)
-    assert "not trained on" in refused("demo", "--model", model_path, "--photos", drawn / "train")
+    save(prepare(None, drawn, 0, no_progress)[0].model, tmp_path / "m")
+    assert "not trained on" in refused("demo", "--model", tmp_path / "m", "--photos", drawn / "train")
+
+
+def test_demo_refuses_a_feed_with_nothing_to_keep(refused, model_path, photos):
+    shutil.rmtree(photos / "ripe")
+    assert "none of those is kept" in refused("demo", "--model", model_path, "--photos", photos)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('type = "mpl"', "'mpl' is not allowed"),
+        ('type = "svm-rbf"\ngama = 1', "Did you mean 'gamma'"),
+        ('type = "svm-rbf"\nc = -1', "a number > 0"),
+        ('type = "svm-rbf"\ngamma = "auto"', "expected a number"),
+        ("c = 1", "'type' is missing"),
+    ],
+)
+def test_a_mistake_in_a_recipe_is_named(refused, photos, tmp_path, text, cause):
+    (tmp_path / "r.toml").write_text(f"[[classifier]]\n{text}")
+    assert cause in refused("train", photos, "-o", tmp_path / "m", "--recipe", tmp_path / "r.toml")

@@ -20,15 +20,15 @@ class Shots:
 
     def __init__(self, objects, pace=30, length=30, direction="down", gain=0, drift=0, lost=(), latency_ms=0):
         self.length, self.period_ns, self.clock = length, 10**9 // FPS, VirtualClock()
-        self._frames, self._latency_ns = {}, latency_ms * 10**6
+        self.frames, self._latency_ns = {}, latency_ms * 10**6
         for index in set(range(length)) - set(lost):
             frame = belt(width=640, height=480)
             for x, y, *look in objects:
                 oval(frame, x + drift * index, y + pace * index + gain * index**2 / 2, *look)
-            self._frames[index] = TURNS[direction](frame)
+            self.frames[index] = TURNS[direction](frame)
 
     def __iter__(self):
-        for index, frame in sorted(self._frames.items()):
+        for index, frame in sorted(self.frames.items()):
             self.clock.now_ns = index * self.period_ns + self._latency_ns
             yield Frame(frame, index * self.period_ns)
 
@@ -87,6 +87,28 @@ def test_objects_in_the_first_and_last_frames_are_sorted(classifier):
     result = replay(Shots([(140, 300, GREEN), (300, -200, GREEN)], length=12), classifier, REFERENCE)
     expected = [arrival_s(300, 30), arrival_s(-200, 30)]
     assert [middle_s(pulse) for pulse in result.pulses] == pytest.approx(expected, abs=0.002)
+
+
+@pytest.mark.parametrize(("pace", "length"), [(10, 6), (2, 30), (4, 10)])
+def test_a_slow_object_in_a_short_clip_is_not_taken_for_belt(classifier, pace, length):
+    (pulse,) = replay(Shots([(140, 100, GREEN)], pace, length), classifier, REFERENCE).pulses
+    assert middle_s(pulse) == pytest.approx(arrival_s(100, pace), rel=0.02)
+
+
+@pytest.mark.parametrize(("spacing", "length"), [(160, 192), (60, 24)])
+def test_a_steady_stream_is_not_taken_for_belt(classifier, spacing, length):
+    starts = range(-50, 100 - 40 * length, -spacing) if spacing > 100 else range(50, -800, -spacing)
+    result = replay(Shots([(140, y, GREEN, (22, 22)) for y in starts], 40, length), classifier, REFERENCE)
+    assert [middle_s(pulse) for pulse in result.pulses] == pytest.approx([arrival_s(y, 40) for y in starts], abs=0.001)
+
+
+def test_an_object_at_twice_the_common_speed_is_followed(classifier):
+    clip = Shots([(x, -50, RED) for x in (300, 380, 460, 540)], pace=40)
+    for index, frame in clip.frames.items():
+        oval(frame, 140, 80 * index - 400, GREEN)
+    result = replay(clip, classifier, REFERENCE)
+    assert [middle_s(pulse) for pulse in result.pulses] == pytest.approx([arrival_s(-400, 80)], abs=0.001)
+    assert (len(result.objects), result.troubles.unjudged) == (5, 0)
 
 
 def test_a_falling_object_is_met_where_it_will_be(classifier):

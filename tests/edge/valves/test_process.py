@@ -8,62 +8,83 @@ import time
 import pytest
 
 from edge import SortbinError
+from edge.clock import SECOND_NS
 from edge.valves.link import ValveLink
 from edge.valves.messages import Setup
+from edge.valves.outputs import ValvesDeadError
 from edge.valves.timetable import Limit
-from edge.virtual.wire import EDGE
+from edge.virtual.wire import EDGE, open_bank, wired
 
-SECOND = 10**9
+VALVE, FEEDER, ALARM = 17, 27, 4
+
+
+class Bench:
+    """A valve process with its feeder running and its valve open."""
+
+    def __init__(self, bank, max_on_ns=60 * SECOND_NS, heartbeat_ns=60 * SECOND_NS):
+        self._edges, wire = os.pipe()
+        limits, steady = {VALVE: Limit(max_on_ns, 0.5)}, (FEEDER, ALARM)
+        setup = Setup(limits=limits, feeder=FEEDER, alarm=ALARM, steady=steady, heartbeat_ns=heartbeat_ns)
+        self.link, self.levels = ValveLink(wired(setup, bank, wire=wire), [wire]), open_bank(bank)
+        self.link.set(FEEDER, True)
+        on_ns = time.monotonic_ns() + SECOND_NS // 5
+        self.link.schedule([(VALVE, on_ns, on_ns + 50 * SECOND_NS)])
+        assert self.edges(2) == {(FEEDER, True), (VALVE, True)}
+        assert time.monotonic_ns() >= on_ns
+
+    def edges(self, count):
+        return {EDGE.unpack(os.read(self._edges, EDGE.size))[:2] for _ in range(count) if self._has_edge()}
+
+    def _has_edge(self):
+        return select.select([self._edges], [], [], 10)[0]
 
 
 @pytest.fixture
-def start():
-    reading, writing = os.pipe()
-    links = []
+def start(tmp_path):
+    benches = []
+    yield lambda **options: benches.append(Bench(tmp_path / "bank", **options)) or benches[-1]
+    for bench in benches:
+        bench.link.process.kill()
 
-    def next_edge():
-        assert select.select([reading], [], [], 10)[0], "no edge came"
-        return EDGE.unpack(os.read(reading, EDGE.size))
 
-    def start(max_on_ns=60 * SECOND, heartbeat_ns=60 * SECOND):
-        limits = {17: Limit(max_on_ns, 0.5)}
-        setup = Setup("edge.virtual.wire:open_pins", {"descriptor": writing}, limits, heartbeat_ns=heartbeat_ns)
-        links.append(link := ValveLink(setup, [writing]))
-        on_ns = time.monotonic_ns() + SECOND // 5
-        link.schedule([(17, on_ns, on_ns + 50 * SECOND)])
-        pin, level, time_ns = next_edge()
-        assert (pin, level, time_ns >= on_ns) == (17, True, True)
-        return link, next_edge
-
-    yield start
-    for link in links:
-        link.process.kill()
-    os.close(reading)
-    os.close(writing)
+OFF = {(VALVE, False), (FEEDER, False)}
 
 
 def test_it_enforces_the_maximum_on_time_itself(start):
-    link, next_edge = start(max_on_ns=SECOND // 50)
-    assert next_edge()[:2] == (17, False)
-    link.close()
-    assert link.misses.cut == 1
+    bench = start(max_on_ns=SECOND_NS // 50)
+    assert bench.edges(1) == {(VALVE, False)}
+    bench.link.close()
+    assert bench.link.misses.cut == 1
 
 
-def test_it_closes_the_valves_when_the_pipe_ends(start):
-    link, next_edge = start()
-    link.close()
-    assert next_edge()[:2] == (17, False)
+@pytest.mark.parametrize("end", [ValveLink.halt, ValveLink.close, lambda link: link.process.terminate()])
+def test_a_halt_the_pipes_end_or_sigterm_turns_all_off(start, end):
+    bench = start()
+    end(bench.link)
+    assert bench.edges(2) == OFF
 
 
-def test_it_closes_the_valves_when_the_heartbeat_stops(start):
-    _, next_edge = start(heartbeat_ns=SECOND // 2)
-    assert next_edge()[:2] == (17, False)
+def test_a_missed_heartbeat_turns_all_off_until_it_is_acknowledged(start):
+    bench = start(heartbeat_ns=SECOND_NS // 2)
+    assert bench.edges(3) == {*OFF, (ALARM, True)}
+    bench.link.set(FEEDER, True)
+    bench.link.halt()
+    bench.link.set(ALARM, False)
+    assert bench.edges(1) == {(ALARM, False)}
 
 
-def test_it_closes_the_valves_on_sigterm_and_the_sorter_learns_of_it(start):
-    link, next_edge = start()
-    link.process.send_signal(signal.SIGTERM)
-    assert next_edge()[:2] == (17, False)
-    link.process.wait()
-    with pytest.raises(SortbinError, match="valve process"):
-        link.schedule([])
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
+def test_the_sorter_takes_the_pins_of_a_dead_or_hung_valve_process(start, number):
+    bench = start(heartbeat_ns=SECOND_NS // 2)
+    bench.link.process.send_signal(number)
+    give_up_s = time.monotonic() + 10
+    with pytest.raises(ValvesDeadError):
+        while time.monotonic() < give_up_s:
+            bench.link.schedule([])
+            select.select([], [], [], 0.01)
+    assert [bench.levels[pin] for pin in (VALVE, FEEDER, ALARM)] == [0, 0, 1]
+
+
+def test_a_machine_with_no_pins_says_so():
+    with pytest.raises(SortbinError, match="not a Raspberry Pi or a Jetson"):
+        ValveLink(Setup(limits={}))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from edge.rig import REFERENCE, Belt
+from edge.rig import REFERENCE, Belt, with_feeder
 from edge.virtual.bodies import Body
 from edge.virtual.drawn import draw_cherries
 from edge.virtual.jets import Jets
@@ -16,7 +16,8 @@ SIDEWAYS = Belt(direction="left", mm_per_px=0.3125)
 
 
 def trial(classifier, scene=None, rig=REFERENCE, seconds=4):
-    machine = SteppedRig(Simulation(scene or Scene(), SPRITES, frozenset(["ripe"]), 100, seed=0))
+    rig = with_feeder(rig)
+    machine = SteppedRig(Simulation(scene or Scene(), SPRITES, frozenset(["ripe"]), 100, 0, rig.control))
     return run_trial(machine, classifier, ["ripe"], rig, seconds)
 
 
@@ -28,8 +29,9 @@ def trial(classifier, scene=None, rig=REFERENCE, seconds=4):
         Scene(feed=Feed(speed_mm_s=1000, acceleration_mm_s2=7000)),
         Scene(camera=Optics(loss=0.1, jitter_ms=8, noise=5)),
         Scene(camera=Optics(belt_rgb=(30, 90, 190), cast_rgb=(1, 1, 1))),
+        Scene(camera=Optics(belt_rgb=(20, 20, 20), cast_rgb=(1, 1, 1))),
     ],
-    ids=["reference", "leftwards", "chute", "poor camera", "blue belt"],
+    ids=["reference", "leftwards", "chute", "poor camera", "blue belt", "dark belt"],
 )
 def test_rejects_are_removed_and_good_fruit_is_not(classifier, scene):
     result = trial(classifier, scene, replace(REFERENCE, belt=scene.belt))

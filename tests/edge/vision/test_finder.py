@@ -37,6 +37,12 @@ def test_a_grey_stone_is_found_by_its_sharp_edge(level):
     assert np.abs(patches_of(frame, belt()).box - [[76, 76, 124, 124]]).max() <= 2
 
 
+@pytest.mark.parametrize("tint", range(8, 34, 3))
+def test_an_object_is_found_whatever_its_tint(tint):
+    frame = noisy(oval(belt(), 100, 100, (120 - tint, 120, 120)), 3)
+    assert np.abs(patches_of(frame, belt()).box - [[76, 76, 124, 124]]).max() <= 3
+
+
 def test_a_grey_stone_is_found_in_its_own_shadow():
     frame = noisy(oval(shade(belt(), 105, 106, depth=0.3), 100, 100, (90, 90, 90)))
     assert np.abs(patches_of(frame, belt()).box - [[76, 76, 124, 124]]).max() <= 2

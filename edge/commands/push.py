@@ -1,0 +1,32 @@
+from pathlib import Path
+
+import click
+
+from edge.commands import options
+
+
+@click.command()
+@click.argument("file", type=options.PATH)
+@click.argument("card", type=options.PATH)
+@click.option("--rig", type=options.PATH, metavar="FILE", help="A rig file to go with it.")
+def push(file: Path, card: Path, rig: Path | None) -> None:
+    """Check a model, and write it to the boot partition of a bin's card."""
+    from edge.commands.output import say, warn
+    from edge.errors import SortbinError
+    from edge.files import parse_toml, read_bytes
+    from edge.inference.model_file import MAX_BYTES, parse
+    from edge.records import inbox
+    from edge.records.intake import check_pair
+    from edge.rig import Rig, safely_wired
+
+    model, rig_content = read_bytes(file, "model", MAX_BYTES), read_bytes(rig, "rig file") if rig else None
+    classifier = parse(model, file)
+    if rig and rig_content is not None:
+        check_pair(classifier, geometry := parse_toml(rig_content, rig, Rig, "rig file"))
+        try:
+            safely_wired(geometry)
+        except SortbinError as error:
+            warn(f"Only the virtual rig may take this rig file. {error}")
+    if not classifier.model.keep:
+        warn("This model keeps every class. Unless an outlet names classes, train it again with --keep.")
+    say(f"Wrote {inbox.push(card, file.stem, model, rig_content)}. Eject the card before you pull it out.")

@@ -1,0 +1,1 @@
+"""What a bin keeps on its disk: models, the rig file and lot records."""

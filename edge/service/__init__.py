@@ -1,0 +1,1 @@
+"""The unattended service: what starts, stops and watches the frame loop."""

@@ -1,0 +1,99 @@
+"""How much this board can sort, from timing the loop on simulated frames."""
+
+import math
+import time
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from calibration.background import from_frames
+from edge.cameras.camera import frames_of
+from edge.inference.model import Classifier
+from edge.inference.model_file import load
+from edge.inference.svm import RbfSvm
+from edge.rig import REFERENCE, Rig
+from edge.sorting.loop import Sorter
+from edge.sorting.rehearsal import rehearse
+from edge.virtual import DRAWN_MODEL, render
+from edge.virtual.drawn import draw_cherries
+from edge.virtual.scene import Feed, Optics, Scene
+from edge.virtual.stepped import SteppedRig
+from edge.virtual.world import Simulation
+
+_CORE_SHARE = 0.5  # the rest is for the camera, and for busy moments
+_COVER = 0.1  # of the belt; with more, too many objects touch
+_FRAMES = 120
+
+
+@dataclass(frozen=True)
+class Capacity:
+    us_per_frame: float
+    us_per_object: float
+    objects_per_s: int
+    kg_per_hour: int
+    limited_by: str
+    min_distance_mm: int
+    best_distance_mm: int
+
+
+def warm_kernels() -> None:
+    """Compile all that any model needs."""
+    rehearse(load(DRAWN_MODEL), REFERENCE)
+    render.rehearse()
+    ones = np.ones((2, 1), np.float32)
+    RbfSvm(ones, np.ones(2, np.int32), ones.T, ones[0], 1.0).build(1)[0](ones)
+
+
+def measure(classifier: Classifier, rig: Rig, speed_mm_s: float, grams: float, latency_ms: float | None) -> Capacity:
+    """Objects are taken to be 15 mm, unless the model knows better. With no camera to time, latency is two frames."""
+    camera, model = rig.camera, classifier.model
+    view, period_s = rig.belt.view((camera.width_px, camera.height_px)), 1 / camera.fps
+    size_mm = (
+        math.sqrt(model.usual_size.length_px * model.usual_size.width_px) * model.mm_per_px if model.mm_per_px else 15
+    )
+    size_mm = float(np.clip(size_mm, 8 * view.mm_per_px, min(view.length_mm, view.width_mm) / 3))
+    optics = Optics(width_px=camera.width_px, height_px=camera.height_px, fps=camera.fps)
+    scene = Scene(belt=rig.belt, camera=optics, feed=Feed(speed_mm_s=speed_mm_s, size_mm=size_mm))
+    room = _COVER * speed_mm_s * view.width_mm / (math.pi / 4 * size_mm**2)
+    frame_s, object_s, slowest_s = _time_loop(classifier, rig, scene, room)
+    limits = {"the processor": max(_CORE_SHARE - frame_s * camera.fps, 0) / object_s, "room on the belt": room}
+    if speed_mm_s * period_s * 2 > view.length_mm - size_mm:
+        limits["the camera, which must see each object twice: slow the belt or raise fps"] = 0
+    limit = min(limits, key=lambda name: limits[name])
+    latency_s = 2 * period_s if latency_ms is None else latency_ms / 1000
+    lead_mm = (
+        speed_mm_s * (latency_s + slowest_s + max(each.valve_delay_ms for each in rig.outlet) / 1000) + size_mm / 4
+    )
+    third_sighting_mm = size_mm / 2 - view.length_mm / 2 + 3 * speed_mm_s * period_s
+    least_mm = max(math.ceil(third_sighting_mm + lead_mm), 1)
+    best_mm = max(math.ceil(view.length_mm / 2 + speed_mm_s * period_s + lead_mm), least_mm)
+    rate = round(limits[limit])
+    return Capacity(
+        round(frame_s * 1e6, 1), round(object_s * 1e6, 1), rate, round(rate * grams * 3.6), limit, least_mm, best_mm
+    )
+
+
+def _time_loop(classifier: Classifier, rig: Rig, scene: Scene, rate: float) -> tuple[float, float, float]:
+    """Return the seconds that an empty frame takes, that each object adds, and that the slowest frame took."""
+    rehearse(classifier, rig)
+    machine = SteppedRig(Simulation(scene, draw_cherries(4, 0), frozenset(["ripe"]), rate, 0, rig.control))
+    frames = frames_of(machine)
+    background = from_frames(frame.pixels for frame in islice(frames, 4))
+    sorter = Sorter(
+        classifier, classifier.model.keep, rig, background, scene.period_ns, machine.valves(rig), machine.clock
+    )
+    crossing = math.ceil(1.5 * scene.view.length_mm / scene.feed.speed_mm_s * scene.camera.fps)
+
+    def run(count: int) -> list[float]:
+        times_s = []
+        for frame in islice(frames, count):
+            start_s = time.perf_counter()
+            sorter.step(frame)
+            times_s.append(time.perf_counter() - start_s)
+        return times_s
+
+    frame_s = float(np.median(run(_FRAMES // 4)))
+    machine.world.feeder.switch(True, machine.clock(), machine.world.bodies)
+    busy_s = run(crossing + _FRAMES)[crossing:]
+    return frame_s, max(float(np.mean(busy_s)) - frame_s, 1e-7) * scene.camera.fps / rate, max(busy_s)

@@ -1,0 +1,17 @@
+"""Train again the model of drawn cherries that ships with the virtual rig."""
+
+import tempfile
+from pathlib import Path
+
+from edge.inference.model_file import save
+from edge.photo_set import list_photos
+from edge.virtual import DRAWN_MODEL
+from models.demo import write_drawn_photos
+from models.training import Options, train
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        write_drawn_photos(Path(folder), per_class=60, seed=0)
+        save(
+            train(list_photos(Path(folder)), Options(recipe="mlp", keep=["ripe"])).chosen.classifier.model, DRAWN_MODEL
+        )
