@@ -4,7 +4,7 @@ READY := .venv/ready
 
 DATA ?= ../shared/data
 
-.PHONY: demo test lint figures drawn-model lock
+.PHONY: demo test lint test-boards test-install figures soak drawn-model lock
 
 demo: $(READY)
 	$(BIN)/sortbin demo
@@ -17,6 +17,16 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# These two need a Debian machine, and root.
+test-boards: $(READY) .venv/hardware
+	.ci/boards
+
+test-install: $(READY)
+	.ci/install
+
+soak: $(READY)
+	$(BIN)/python -m benchmarks.unattended
 
 figures: $(READY)
 	$(BIN)/python -m benchmarks.figures $(DATA)

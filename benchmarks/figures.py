@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.targets import finish, report
 from edge.photo_set import list_photos
 from models.fitting import fit
 from models.learners import LinearSvmLearner, MlpLearner, RbfSvmLearner, name_of
@@ -17,18 +18,11 @@ from models.recipe import load_recipe
 from models.samples import measure_photos, no_progress
 
 RIG_FILE = Path(__file__).parent.parent / "examples" / "rig.toml"
-missed = []
 
 
 def sortbin(*words: object) -> Any:
     command = [Path(sys.executable).with_name("sortbin"), *map(str, words), "--json"]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-
-
-def report(name: str, value: float, least: float = -np.inf, most: float = np.inf) -> None:
-    met = least <= value <= most
-    print(f"{name}: {value:.5g}{'' if met else f'  MISSES {least} to {most}'}", flush=True)
-    missed.extend([] if met else [name])
 
 
 def grading(cherries: Path, model: Path) -> None:
@@ -82,7 +76,7 @@ def main(data: Path) -> None:
         exports(data / "cherries")
         sorting(data / "cherries", model)
         yardstick(data.parent / "yardstick.py", model)
-    sys.exit(f"Missed: {missed}" if missed else 0)
+    finish()
 
 
 if __name__ == "__main__":

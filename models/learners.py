@@ -39,7 +39,11 @@ class MlpLearner(Settings, frozen=True, tag="mlp"):
             n_iter_no_change=epochs,
             random_state=seed,
         )
-        return net.fit(rows, labels, sample_weight=compute_sample_weight("balanced", labels))
+        weights = compute_sample_weight("balanced", labels)
+        net.fit(rows, labels, sample_weight=weights)
+        # Small steps at the end, or the last few batches would decide the borderline cases.
+        net.set_params(warm_start=True, learning_rate_init=0.0002, max_iter=epochs // 3)
+        return net.fit(rows, labels, sample_weight=weights)
 
     def export(self, net: Any, rows: np.ndarray) -> Mlp:
         layers = list(zip(net.coefs_, net.intercepts_, strict=True))

@@ -10,7 +10,7 @@ from edge.vision.features import NOISE_OF, Measurer
 from edge.vision.finder import find_in_photo
 from edge.vision.fixed import ONE
 from edge.vision.patches import Patches, join_patches
-from models.augment import relight, vary
+from models.augment import jitter, relight, vary
 from models.photos import read_photo
 
 Progress = Callable[[Sequence, str], Iterable]  # wraps work to be done, with a word for it
@@ -59,4 +59,6 @@ def measure_photos(
         sizes.append(measure_size(views[0]) / ONE / [mm_per_px or 1, mm_per_px or 1, 1])
     source = np.repeat(np.arange(len(photos)), [len(part) for part in rows])
     noise = np.array([NOISE_OF[name] * ONE for name in names])
-    return Samples(np.concatenate(rows), noise, source, np.diff(source, prepend=-1) > 0, np.concatenate(sizes))
+    features, original = np.concatenate(rows), np.diff(source, prepend=-1) > 0
+    features[~original] = jitter(features[~original], noise, np.random.default_rng(seed))
+    return Samples(features, noise, source, original, np.concatenate(sizes))

@@ -33,7 +33,7 @@ def _has_own_edge(grid: Grid, count: int, level: int) -> bool:
         before = rim
         for way in (-1, 1, -grid.stride, grid.stride):
             if grid.kinds[at(index + way)] == SOLID:
-                solid_rim += 1
+                solid_rim += grid.kinds[at(index + 2 * way)] == SOLID  # a speck inside a grey object does not count
             elif grid.depths[at(index + way)] < level:
                 rim += 1
                 rise += wide(grid.depths[at(index)]) - wide(grid.depths[at(index + way)])
@@ -45,7 +45,7 @@ def _has_own_edge(grid: Grid, count: int, level: int) -> bool:
 
 @kernel
 def promote_grey(grid: Grid) -> None:
-    """Make objects of faint or barely tinted regions with a sharp edge. Their kind becomes the depth at which to outline them."""
+    """Make objects of faint or barely tinted regions with a sharp edge. Their kind becomes their edge's depth."""
     for seed in range(1, len(grid.kinds)):
         steep = wide(grid.depths[at(seed)]) - wide(grid.depths[at(seed - 1)]) >= _MIN_STEP
         if steep and FAINT <= grid.kinds[at(seed)] <= TINTED and grid.labels[at(seed)] == 0:

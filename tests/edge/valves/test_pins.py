@@ -43,7 +43,7 @@ def lgpio(monkeypatch, tmp_path):
     LocalPiFactory._reservations.clear()
 
 
-def test_a_pi_drives_lgpio_low_first_and_never_by_its_late_pulse_thread(lgpio, tmp_path):
+def test_a_pi_drives_lgpio_low_first_without_its_pulse_thread_or_a_fallback(lgpio, tmp_path):
     os.chdir(elsewhere := tmp_path.parent)
     board = pins.board_pins([17], [6])
     board.write(17, True)
@@ -52,12 +52,9 @@ def test_a_pi_drives_lgpio_low_first_and_never_by_its_late_pulse_thread(lgpio, t
     assert [call.args[1:] for call in lgpio.gpio_write.call_args_list] == [(17, False), (17, True)]
     assert lgpio.gpio_claim_input.call_args.args[1:] == (6, lgpio.SET_PULL_UP)
     assert (lgpio.gpiochip_open.call_args.args, lgpio.tx_pulse.called, Path.cwd()) == ((0,), False, elsewhere)
-
-
-def test_a_pi_whose_chip_will_not_open_has_no_silent_fallback(lgpio):
     lgpio.gpiochip_open.side_effect = lgpio.error("can not open gpiochip")
     with pytest.raises(SortbinError, match="can not open gpiochip"):
-        pins.board_pins([17], [])
+        pins.board_pins([18], [])
 
 
 def test_a_jetson_uses_bcm_numbers_and_starts_low(monkeypatch, tmp_path):

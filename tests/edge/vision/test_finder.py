@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import ndimage
 
 from calibration.background import from_frames
 from edge import SortbinError
@@ -88,6 +87,7 @@ def test_background_and_gain_follow_a_fading_lamp():
 
 @pytest.mark.parametrize("radius", [16, 50, 110])
 def test_a_patch_agrees_with_floating_point_resampling(radius):
+    ndimage = pytest.importorskip("scipy.ndimage")
     texture = cv2.GaussianBlur(np.random.default_rng(0).normal(0, radius * 4, (240, 320)), (0, 0), radius / 8)
     inside = oval(np.zeros((240, 320), np.uint8), 160, 120, 1, (radius, radius)) > 0
     frame = np.where(inside[..., None], (RED + texture[..., None] * (0, 0, 0.5)).clip(0, 255), PAPER).astype(np.uint8)
