@@ -48,22 +48,22 @@ def start(folder: Path) -> None:
 
 
 def faults(folder: Path) -> None:
-    """From the log line that names a fault, or from the kill, to all pins low. The pins are polled."""
+    """From the detection of a fault, or from the kill, to all pins low. The pins are polled."""
     prepare(folder, "pressure_pin = 7\n")
     for kind in ("camera-silent", "lamp-dark", "lens-blocked", "camera-slow", "no-air", "valves-dead"):
         mishap = f'[[mishap]]\nkind = "{kind}"\nat_s = 2\n' if kind != "valves-dead" else ""
         (folder / "scene.toml").write_text(mishap)
-        with closing(Running(folder, "--scene", folder / "scene.toml", log=subprocess.PIPE)) as service:
+        with closing(Running(folder, "--scene", folder / "scene.toml", log=subprocess.DEVNULL)) as service:
             service.ready().ask("start")
             service.wait_for(lambda status: status["lot_objects"] > 20)
-            if mishap:
-                next(line for line in service.process.stderr if line.startswith(b"Fault"))
-            else:
+            killed_ns = time.monotonic_ns()
+            if not mishap:
                 os.kill(service.child("valves"), signal.SIGKILL)
-            detected_s = time.monotonic()
-            while any(service.levels[pin] for pin in DRIVEN) and time.monotonic() < detected_s + 5:
+            while any(service.levels[pin] for pin in DRIVEN) and time.monotonic_ns() < killed_ns + 10**10:
                 time.sleep(0.0002)
-            report(f"{kind}: to all off, ms", 1000 * (time.monotonic() - detected_s), most=100)
+            off_ns = time.monotonic_ns()
+            detected_ns = service.wait_for(lambda status: status["fault"])["since_ns"] if mishap else killed_ns
+            report(f"{kind}: to all off, ms", (off_ns - detected_ns) / 1e6, least=0, most=100)
     bank_path(service.state).unlink()
 
 

@@ -39,6 +39,9 @@ def run(
         raise SortbinError("'run' needs Linux. Try 'sortbin demo'.")
     if not sim and any(map(_given, ("photos", "rate", "seed", "scene"))):
         raise SortbinError("--photos, --rate, --seed and --scene are for the virtual rig. Add --sim.")
+    if "numba" not in sys.modules:
+        # Where scipy is installed, numba would load 30 MB of linear algebra that no kernel uses.
+        sys.modules.setdefault("scipy.linalg", None)  # type: ignore[arg-type]
     from edge.records.intake import Intake
     from edge.records.ledger import Ledger
     from edge.records.store import Store

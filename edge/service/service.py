@@ -43,7 +43,7 @@ class Service:
         self.line: Line | None = None
         self.fault: Fault | None = None
         self._empty_frames: list[np.ndarray] = []
-        self._phase_ns = self._active_ns = clock()
+        self.phase_ns = self._active_ns = clock()
         self._silent_ns = clock() + _CAMERA_START_NS
         self.phase = Phase.STOPPED
         if keeper.intake.model_problem:
@@ -136,7 +136,7 @@ class Service:
         if not self.panel.has_air:
             return Fault("no-air")
         unproven = self.line and not self.line.proven and self.rig.control.feeder is not None
-        if unproven and self.phase == Phase.SORTING and now_ns - self._phase_ns > _NOTHING_SEEN_NS:
+        if unproven and self.phase == Phase.SORTING and now_ns - self.phase_ns > _NOTHING_SEEN_NS:
             return Fault("nothing-seen")
         return None
 
@@ -144,31 +144,31 @@ class Service:
         now_ns = self._clock()
         if self.panel.outputs.tripped and not self.panel.armed:
             self.panel.halt()
-        elif self.phase == Phase.STARTING and self.line and self.model and now_ns - self._phase_ns >= _CHECK_NS:
+        elif self.phase == Phase.STARTING and self.line and self.model and now_ns - self.phase_ns >= _CHECK_NS:
             if self._silent_ns - now_ns > _SILENT_NS // 2:  # a frame has just come
                 self.panel.armed = True
                 self.books.open(self.model.name)
                 self._enter(Phase.SORTING)
         elif self.phase == Phase.CLEARING and self.line:
-            self._active_ns = now_ns if self.line.is_busy else max(self._active_ns, self._phase_ns)
+            self._active_ns = now_ns if self.line.is_busy else max(self._active_ns, self.phase_ns)
             if now_ns > max(self._active_ns + self.rig.control.clear_s * SECOND_NS, self.panel.busy_until_ns):
                 self.panel.halt()
                 self.books.close()
                 self._enter(Phase.STOPPED)
-        elif self.phase == Phase.FAULT and self.rig.control.auto_start and now_ns - self._phase_ns > _RESUME_NS:
+        elif self.phase == Phase.FAULT and self.rig.control.auto_start and now_ns - self.phase_ns > _RESUME_NS:
             self.start()
 
     def _fail(self, fault: Fault) -> None:
-        self.panel.halt()
-        self.fault = fault
-        self.books.close(fault.name)
         self._enter(Phase.FAULT)
+        self.fault = fault
+        self.panel.halt()
+        self.books.close(fault.name)
         log.error("Fault %s. %s", fault.name, fault.advice)
 
     def _enter(self, phase: Phase) -> None:
         if phase not in (self.phase, Phase.FAULT):
             log.info("%s.", phase.name.capitalize())
-        self.phase, self._phase_ns = phase, self._clock()
+        self.phase, self.phase_ns = phase, self._clock()
         self.keeper.is_sorting = self.is_running
 
     def _show(self) -> None:

@@ -12,6 +12,7 @@ _STATES = {Phase.STOPPED: "stopped", Phase.STARTING: "stopped", Phase.FAULT: "fa
 class Status:
     state: str  # stopped, sorting or fault
     phase: str
+    since_ns: int  # when the phase began, by the monotonic clock
     model: str | None
     objects: int
     lot_objects: int
@@ -27,6 +28,7 @@ def status_of(service: Service) -> Status:
     return Status(
         state=_STATES.get(service.phase, "sorting"),
         phase=service.phase.name.lower(),
+        since_ns=service.phase_ns,
         model=service.model.name if service.model else None,
         objects=service.books.objects,
         lot_objects=lot.objects if lot else 0,

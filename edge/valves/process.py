@@ -19,6 +19,7 @@ from edge.valves.messages import HALT, ORDER, SET, SHOT, Report, Setup
 from edge.valves.timetable import Timetable
 
 _PRIORITY = 40  # under the kernel's interrupt threads, at 50
+_SPIN_NS = 250_000  # before an edge it polls instead of sleeping, since an idle core is slow to wake
 _REPORT_EVERY_NS = 20_000_000
 
 
@@ -46,7 +47,7 @@ class _Server:
         unread, report_ns, silent_ns = b"", 0, time.monotonic_ns() + self._setup.heartbeat_ns
         while True:
             wake_ns = min(self._timetable.next_ns or silent_ns, silent_ns)
-            readable = select.select([0], [], [], max(wake_ns - time.monotonic_ns(), 0) / 1e9)[0]
+            readable = select.select([0], [], [], max(wake_ns - _SPIN_NS - time.monotonic_ns(), 0) / 1e9)[0]
             now_ns = time.monotonic_ns()
             self._timetable.run_until(now_ns, woke_ns=now_ns)
             if readable:
@@ -60,7 +61,7 @@ class _Server:
             elif now_ns >= silent_ns:
                 self._trip()
                 silent_ns = now_ns + self._setup.heartbeat_ns
-            if now_ns >= report_ns and (self._timetable.next_ns or silent_ns) > now_ns + 300_000:
+            if now_ns >= report_ns and (self._timetable.next_ns or silent_ns) > now_ns + 2 * _SPIN_NS:
                 self.report()
                 report_ns = now_ns + _REPORT_EVERY_NS
 
