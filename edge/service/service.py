@@ -57,6 +57,10 @@ class Service:
     def is_running(self) -> bool:
         return self.phase not in (Phase.STOPPED, Phase.FAULT)
 
+    @property
+    def camera_problem(self) -> str:
+        return getattr(self._camera, "problem", "")
+
     def start(self) -> None:
         if self.phase == Phase.CLEARING:
             self._enter(Phase.SORTING)
@@ -130,7 +134,7 @@ class Service:
         if self.panel.outputs.tripped and self.panel.armed:
             return Fault("stalled")
         if now_ns > self._silent_ns:
-            return Fault("camera-silent", getattr(self._camera, "problem", ""))
+            return Fault("camera-silent", self.camera_problem)
         if self.line and self.line.problem:
             return Fault(self.line.problem)
         if not self.panel.has_air:

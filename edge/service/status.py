@@ -34,7 +34,7 @@ def status_of(service: Service) -> Status:
         lot_objects=lot.objects if lot else 0,
         fault=fault.name if fault else None,
         advice=fault.advice if fault else None,
-        warnings=[text for text in (keeper.problem, keeper.intake.refusal) if text],
+        warnings=[text for text in (service.camera_problem, keeper.problem, keeper.intake.refusal) if text],
         troubles=asdict(service.line.sorter.troubles) if service.line else {},
         valves=getattr(service.panel.outputs, "report", None),
     )
