@@ -15,7 +15,7 @@ from edge.vision.finder import as_frame
 
 # FFmpeg and OpenCV would print their own complaints beside ours.
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # OpenCV 4.11 has it at the top
 
 
 def read_frame(path: Path) -> np.ndarray:
