@@ -4,7 +4,7 @@ READY := .venv/ready
 
 DATA ?= ../shared/data
 
-.PHONY: demo test lint test-boards test-install figures soak drawn-model lock
+.PHONY: demo test lint test-boards test-install figures field soak drawn-model lock
 
 demo: $(READY)
 	$(BIN)/sortbin demo
@@ -30,6 +30,9 @@ soak: $(READY)
 
 figures: $(READY)
 	$(BIN)/python -m benchmarks.figures $(DATA)
+
+field: $(READY)
+	$(BIN)/python -m benchmarks.field $(DATA)
 
 drawn-model: $(READY)
 	$(BIN)/python -m models.drawn_model

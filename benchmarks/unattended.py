@@ -1,8 +1,9 @@
-"""`sortbin run --sim` in real time. Name some of: start faults kills endurance. By default, all: about 25 minutes."""
+"""`sortbin run --sim` in real time. Name some of: start faults kills saves noise endurance. All take 25 minutes."""
 
 import os
 import random
 import re
+import select
 import signal
 import sqlite3
 import subprocess
@@ -10,6 +11,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -19,6 +21,9 @@ from benchmarks.targets import finish, report
 from edge.inference.model_file import load, save
 from edge.records.inbox import push
 from edge.records.ledger import Ledger
+from edge.records.memory import Memory
+from edge.records.store import Store
+from edge.rig import safely_wired
 from edge.virtual import DRAWN_MODEL
 from edge.virtual.wire import bank_path
 from tests.pictures import RIG_FILE
@@ -40,7 +45,7 @@ def start(folder: Path) -> None:
     for _ in range(6):
         begun_s = time.monotonic()
         with closing(Running(folder if folder.exists() else prepare(folder), log=subprocess.DEVNULL)) as service:
-            service.ready().ask("start")
+            service.ready().ask("start --json")
             service.wait_for(lambda status: status["state"] == "sorting")
             times_s.append(time.monotonic() - begun_s)
     report("start to sorting, worst of 5 after the first, s", max(times_s[1:]), most=2)
@@ -54,7 +59,7 @@ def faults(folder: Path) -> None:
         mishap = f'[[mishap]]\nkind = "{kind}"\nat_s = 2\n' if kind != "valves-dead" else ""
         (folder / "scene.toml").write_text(mishap)
         with closing(Running(folder, "--scene", folder / "scene.toml", log=subprocess.DEVNULL)) as service:
-            service.ready().ask("start")
+            service.ready().ask("start --json")
             service.wait_for(lambda status: status["lot_objects"] > 20)
             killed_ns = time.monotonic_ns()
             if not mishap:
@@ -106,11 +111,57 @@ def kills(folder: Path, rounds: int = 200) -> None:
     bank_path(state).unlink()
 
 
+def saves(folder: Path, rounds: int = 40) -> None:
+    """Kill the service as soon as a calibration is seen being written, or a moment later."""
+    rng, state, outcomes = random.Random(0), prepare(folder) / "state", Counter()
+    for number in range(rounds):
+        with closing(Running(folder, log=subprocess.DEVNULL)) as service:
+            service.ready()
+            light = 0.6 + 0.4 * (number % 2)
+            for line in (f"sim set light {light}", "calibrate light", "sim lay white", "ok", "sim lay nothing"):
+                assert "error" not in (answer := service.ask(f"{line} --json")), answer
+            old, before = Store(state).index.calibration, set(state.rglob(".draft-*"))
+            os.write(service.terminal, b"ok\r")
+            while not set(state.rglob(".draft-*")) - before and Store(state).index.calibration == old:
+                time.sleep(0.0001)
+            time.sleep(rng.choice([0, 0.001, 0.003, 0.01]))
+            os.killpg(service.process.pid, signal.SIGKILL)
+        now = Memory(Store(state), safely_wired).now
+        is_new = now.belt and now.index.calibration.belt != old.belt and abs(now.rig.camera.gain * light - 4.2) < 0.5
+        is_old = now.index.calibration == old and now.rig and now.model and not now.belt_problem
+        outcomes["the new" if is_new else "the old" if is_old else "neither"] += 1
+    for name in ("the old", "the new", "neither"):
+        report(f"killed while saving a calibration, and left {name}", outcomes[name], most=rounds * (name != "neither"))
+    bank_path(state).unlink()
+
+
+def noise(folder: Path, seconds: int = 60) -> None:
+    """Random bytes and endless lines, as fast as the terminal takes them, with no reply read."""
+    rng, sent = random.Random(0), 0
+    with closing(Running(prepare(folder), log=subprocess.DEVNULL)) as service:
+        service.ready().ask("start --json")
+        before, until_s = Store(service.state).index, time.monotonic() + seconds
+        while time.monotonic() < until_s:
+            sent += os.write(service.terminal, rng.choice([rng.randbytes(2000), b"x" * 3000, b"\rhelp\rstatus" * 5]))
+        os.write(service.terminal, b"\r")
+        while select.select([service.terminal], [], [], 2)[0]:
+            os.read(service.terminal, 1 << 16)
+        status = service.ask("status --json")
+        report("noise on the console, kB", sent / 1000)
+        report(
+            "  still sorting, with the same settings",
+            (status["state"], Store(service.state).index) == ("sorting", before),
+            least=1,
+        )
+        report("  late shots", status["troubles"]["late_shots"], most=0)
+        report("  dropped frames", status["troubles"]["dropped_frames"])
+
+
 def endurance(folder: Path, seconds: int = 600) -> None:
     with closing(Running(prepare(folder), "--rate", RATE, log=subprocess.PIPE)) as service:
         log: list[bytes] = []
         threading.Thread(target=lambda: log.extend(service.process.stderr), daemon=True).start()
-        service.ready().ask("start")
+        service.ready().ask("start --json")
         pids, sizes_mb = (service.process.pid, service.child("valves")), []
         for _ in range(10):
             time.sleep(seconds / 10)
@@ -129,7 +180,7 @@ def endurance(folder: Path, seconds: int = 600) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start, faults, kills, endurance)}
+    parts = {part.__name__: part for part in (start, faults, kills, saves, noise, endurance)}
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or parts:
             parts[name](Path(scratch) / name)

@@ -1,10 +1,12 @@
 """What the empty belt looks like in each coarse cell, learned from frames or from one photo."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
+
+from calibration.drift import surface_terms
 
 CELL_PX = 4  # one pixel in each cell of 4 x 4 is looked at
 WHITE = 192  # the level that white paper has once colour is corrected
@@ -18,6 +20,7 @@ class Background:
     corrected: np.ndarray  # the same under even, white light: a cell's gain is corrected / colour
     noise: float  # standard deviation of one channel, in levels
     size_px: tuple[int, int]  # width and height of the frames
+    grain: float = 1.0  # standard deviation of a cell's brightness over time: noise, and the weave of a moving belt
 
 
 def cells_of(frame: np.ndarray) -> np.ndarray:
@@ -33,6 +36,10 @@ def from_frames(frames: Iterable[np.ndarray]) -> Background:
     belt's main colour, or its neighbours', in even a few frames is taken to be that.
     """
     cells, sizes = zip(*((cells_of(frame), frame.shape[1::-1]) for frame in frames), strict=True)
+    return from_cells(cells, sizes[0])
+
+
+def from_cells(cells: Sequence[np.ndarray], size_px: tuple[int, int]) -> Background:
     samples = np.stack(cells).astype(np.int16)
     anchor = np.median(samples, axis=0).astype(np.int16)
     main = np.median(anchor, axis=(0, 1)).astype(np.int16)
@@ -44,7 +51,8 @@ def from_frames(frames: Iterable[np.ndarray]) -> Background:
     colour = np.where(alike.any(axis=0), colour, anchor).astype(np.float32)
     corrected = _corrected(colour, np.median(colour, axis=(0, 1)))
     noise = float(np.median([_noise(sample) for sample in samples]))
-    return Background(colour, corrected, noise, sizes[0])
+    grain = float(np.median(np.abs((samples - colour)[:, ::2, ::2].mean(axis=-1)))) / 0.6745
+    return Background(colour, corrected, noise, size_px, max(grain, noise / 3**0.5))
 
 
 def from_photo(photo: np.ndarray) -> Background:
@@ -53,8 +61,7 @@ def from_photo(photo: np.ndarray) -> Background:
     stride = max(1, max(cells.shape[:2]) // 32)
     sparse = cells[::stride, ::stride].astype(np.float32)
     main = _main_colour(sparse)
-    y, x = np.meshgrid(*(np.linspace(-1, 1, n, dtype=np.float32) for n in cells.shape[:2]), indexing="ij")
-    terms = np.stack([np.ones_like(x), x, y, x * y, x * x, y * y], axis=-1)
+    terms = surface_terms(*cells.shape[:2])
     known, offsets = terms[::stride, ::stride].reshape(-1, 6), (sparse - main).reshape(-1, 3)
     fit = np.zeros((6, 3), np.float32)
     for _ in range(3):
@@ -88,7 +95,8 @@ def _without_dawdlers(samples: np.ndarray, guess: np.ndarray, main: np.ndarray, 
         ring = (cv2.dilate(inside.astype(np.uint8), np.ones((3, 3))) > 0) & (regions[window] == 0)
         if area < regions.size // 10 and ring.any():
             around, own = samples[:, *window][:, ring], np.median(guess[window][inside], axis=0)
-            if np.mean((_distance(around, own) < _distance(around, main)).any(axis=0)) > 0.4:
+            usual = _distance(around, guess[window][ring])
+            if np.mean(((_distance(around, own) < usual) & (usual > near)).any(axis=0)) > 0.4:
                 guess[window][inside] = np.median(guess[window][ring], axis=0)
     return guess
 

@@ -44,3 +44,10 @@ class View:
     def to_image(self, along_mm: Number, across_mm: Number) -> tuple[Number, Number]:
         x_mm, y_mm = (across_mm, self.sign * along_mm) if self.vertical else (self.sign * along_mm, across_mm)
         return x_mm / self.mm_per_px + self.width_px / 2, y_mm / self.mm_per_px + self.height_px / 2
+
+
+def direction_of(x: float, y: float) -> Direction:
+    """Name the way that is nearest to a step in the image."""
+    if abs(x) > abs(y):
+        return "right" if x > 0 else "left"
+    return "down" if y > 0 else "up"

@@ -9,16 +9,19 @@ FAINT_BIT = 0x80
 HUE_STEPS = 96
 GREY = HUE_STEPS  # the hue table's entry for a colour too weak to have a hue
 MIN_CHROMA = 8
+NO_STAINS = 100
 
 
 @cache
-def belt_table(noise: int) -> np.ndarray:
+def belt_table(noise: int, stain_percent: int = NO_STAINS) -> np.ndarray:
     """Return uint8 [belt brightness >> BELT_SHIFT, pixel brightness].
 
     The low seven bits say how far a pixel's tint must be from the belt's, at that brightness, for it to be an object.
     Zero means that brightness alone decides. A shadow keeps the belt's tint, but for light thrown back by the object.
     Very dark pixels are seldom shadow, so there less tint is asked for. FAINT_BIT marks a brightness that is not the
     belt's: a shadow, or a grey object.
+
+    Juice tints the belt about as much as it darkens it. Down to `stain_percent` of the belt, that much is allowed too.
     """
     belt = (np.arange(256 >> BELT_SHIFT)[:, None] << BELT_SHIFT) + 2
     pixel = np.arange(256)
@@ -29,6 +32,7 @@ def belt_table(noise: int) -> np.ndarray:
     percent = pixel * 100 // belt
     deep = np.clip(percent - 21, 0, 16) * tint // 16  # no shadow is darker than 21% of the belt
     tint = np.where(pixel < belt - 2 * margin, deep, tint)
+    tint += np.where(percent >= stain_percent, np.maximum(belt - pixel, 0), 0)
     too_bright = pixel > belt * 5 // 4 + 2 * margin
     faint = np.abs(pixel - belt) > np.maximum(belt // 12, margin)
     return (np.where(too_bright, 0, np.minimum(tint, FAINT_BIT - 1)) + FAINT_BIT * faint).astype(np.uint8)

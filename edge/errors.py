@@ -3,9 +3,15 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from edge.phrases import _
+
 
 class SortbinError(Exception):
     """Something a user can mend. The message names the cause and what to do."""
+
+
+class DamagedError(SortbinError):
+    """A stored file that can never be read again."""
 
 
 def printable(text: object) -> str:
@@ -17,4 +23,4 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     """Return a sentence that offers the choice nearest to a mistyped word, or else all of them."""
     choices = list(choices)
     nearest = get_close_matches(word.lower(), choices, n=1)
-    return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."
+    return _("Did you mean '{}'?", nearest[0]) if nearest else _("Choose from: {}.", ", ".join(choices))

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from edge.errors import SortbinError, suggest
+from edge.phrases import _
 
 Record = TypeVar("Record")
 
@@ -25,9 +26,9 @@ def read_bytes(path: Path, what: str, most: int = 1 << 20) -> bytes:
         with path.open("rb") as file:
             content = file.read(min(os.fstat(file.fileno()).st_size or most, most) + 1)
     except OSError as error:
-        raise SortbinError(f"Cannot read the {what} {path}: {error.strerror}.") from None
+        raise SortbinError(_("Cannot read the {} {}: {}.", what, path, error.strerror)) from None
     if len(content) > most:
-        raise SortbinError(f"{path} is larger than {most >> 20} MB, which no {what} is. Give the right file.")
+        raise SortbinError(_("{} is larger than {} MB, which no {} is. Give the right file.", path, most >> 20, what))
     return content
 
 
@@ -36,19 +37,34 @@ def read_toml(path: Path, kind: type[Record], what: str) -> Record:
 
 
 def parse_toml(content: bytes, path: Path, kind: type[Record], what: str) -> Record:
+    return as_record(as_table(content, path, what), path, kind, what)
+
+
+def as_table(content: bytes, path: Path, what: str) -> dict[str, Any]:
     try:
-        table = tomllib.loads(content.decode("utf-8-sig"))
-        return msgspec.convert(table, kind)
+        return tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
-        raise SortbinError(f"The {what} {path} is not UTF-8 text. Save it again with that encoding.") from None
+        raise SortbinError(_("The {} {} is not UTF-8 text. Save it again with that encoding.", what, path)) from None
     except tomllib.TOMLDecodeError as error:
-        advice = 'Put words in plain "quotes", and write decimals with a point and no unit.'
-        raise SortbinError(f"The {what} {path} is not valid TOML: {error}. {advice}") from None
+        advice = _('Put words in plain "quotes", and write decimals with a point and no unit.')
+        raise SortbinError(_("The {} {} is not valid TOML: {}. {}", what, path, error, advice)) from None
+
+
+def as_record(table: dict[str, Any], path: Path | str, kind: type[Record], what: str) -> Record:
+    try:
+        return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
-        raise SortbinError(f"The {what} {path} is wrong: {_explain(str(error), table, kind)}") from None
+        raise SortbinError(_("The {} {} is wrong: {}", what, path, _explain(error, table, kind))) from None
 
 
-_WORDS = {"array": "a [list]", "str": 'a "word"', "float": "a number", "int": "a whole number", "object": "a table"}
+_WORDS = {
+    "array": _("a [list]"),
+    "str": _('a "word"'),
+    "float": _("a number"),
+    "int": _("a whole number"),
+    "object": _("a table"),
+    "bool": _("true or false"),
+}
 
 
 def _allowed_at(place: str, value: Any, kind: type) -> list[str]:
@@ -65,22 +81,26 @@ def _allowed_at(place: str, value: Any, kind: type) -> list[str]:
     return list(node.values) if hasattr(node, "values") else [field.name for field in node.fields]
 
 
-def _explain(message: str, table: dict[str, Any], kind: type) -> str:
+def _explain(error: msgspec.ValidationError, table: dict[str, Any], kind: type) -> str:
     """Put msgspec's complaint in the terms of a TOML file, with the keys or values that would do."""
-    problem, _, place = message.replace("`", "'").partition(" - at '$.")
+    problem, _at, place = str(error).replace("`", "'").partition(" - at '$.")
     place = place.rstrip("'")
     shown = re.sub(r"\[(\d+)]", lambda index: f" no. {int(index[1]) + 1}", place)
-    where = f" (in {re.sub(r'[.](?! )', ', ', shown)})" if place else ""
+    where = _(" (in {})", re.sub(r"[.](?! )", ", ", shown)) if place else ""
+    if error.__cause__:
+        return _("{}{}.", error.__cause__, where)
     if unknown := re.search("unknown field '(.*)'", problem):
-        return f"unknown key '{unknown[1]}'{where}. {suggest(unknown[1], _allowed_at(place, table, kind))}"
+        return _("unknown key '{}'{}. {}", unknown[1], where, suggest(unknown[1], _allowed_at(place, table, kind)))
     if missing := re.search("missing required field '(.*)'", problem):
-        return f"the key '{missing[1]}' is missing{where}. Add it."
+        return _("the key '{}' is missing{}. Add it.", missing[1], where)
     if invalid := re.search("Invalid (?:enum )?value '(.*)'", problem):
-        return f"'{invalid[1]}' is not allowed{where}. {suggest(invalid[1], _allowed_at(place, table, kind))}"
+        return _("'{}' is not allowed{}. {}", invalid[1], where, suggest(invalid[1], _allowed_at(place, table, kind)))
     if problem == "Expected 'array', got 'object'":
-        return f"write [[{place}]], with double brackets."
-    problem = re.sub(r"'(array|str|float|int|object)( \| \w+)*'", lambda name: _WORDS[name[1]], problem)
-    return f"{problem[0].lower()}{problem[1:]}{where}."
+        return _("write [[{}]], with double brackets.", place)
+    if wanted := re.fullmatch(r"Expected '(\w+)[^']*'(?:, got '(\w+)')?(.*)", problem):
+        got = _(", got {}", _WORDS.get(wanted[2], wanted[2])) if wanted[2] else wanted[3]
+        return _("expected {}{}{}.", _WORDS.get(wanted[1], wanted[1]), got, where)
+    return _("{}{}.", problem[0].lower() + problem[1:], where)
 
 
 def natural_order(path: Path) -> list[str | int]:
@@ -91,9 +111,9 @@ def natural_order(path: Path) -> list[str | int]:
 def check_writable(path: Path) -> None:
     """Refuse an output before the long work that would fill it."""
     if path.is_dir():
-        raise SortbinError(f"Cannot write {path}: it is a folder. Give a file name.")
+        raise SortbinError(_("Cannot write {}: it is a folder. Give a file name.", path))
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise SortbinError(f"Cannot write {path}: the folder {path.parent} is missing or read-only.")
+        raise SortbinError(_("Cannot write {}: the folder {} is missing or read-only.", path, path.parent))
 
 
 @contextmanager

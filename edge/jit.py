@@ -1,7 +1,10 @@
 """How kernels are compiled, and where their machine code is kept."""
 
+import atexit
 import hashlib
 import os
+import shutil
+import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -29,7 +32,15 @@ def cache_dir() -> Path:
     tables = sorted(Path(calibration.__file__).parent.glob("*.py"))
     sources = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))]
     digest = hashlib.sha256(b"".join([*map(Path.read_bytes, tables), *(s for s in sources if b"edge.jit" in s)]))
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("sortbin")) / digest.hexdigest()[:16]
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("sortbin")) / digest.hexdigest()[:16]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:  # a worn card turns read-only, and numba will not even read a cache that it cannot write
+        copy = Path(tempfile.mkdtemp(prefix="sortbin-", dir=os.environ.get("RUNTIME_DIRECTORY")))
+        atexit.register(shutil.rmtree, copy, ignore_errors=True)
+        return shutil.copytree(folder, copy, dirs_exist_ok=True) if folder.is_dir() else copy
+    return folder
 
 
 def _compile(function: Function, **options: Any) -> Function:

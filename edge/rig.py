@@ -10,9 +10,12 @@ from msgspec import Meta, structs
 from calibration.geometry import Direction, View
 from edge.errors import SortbinError
 from edge.files import Settings, read_toml
+from edge.phrases import _
 from edge.valves.timetable import Limit
 
 Pin = Annotated[int, Meta(ge=0, le=27)]
+
+RIG_FILE = _("rig file")
 
 
 class Belt(Settings, frozen=True):
@@ -39,10 +42,10 @@ class Outlet(Settings, frozen=True, kw_only=True):
         for key, whole_belt in (("first_nozzle_mm", 0.0), ("pitch_mm", 5000.0)):
             if math.isnan(getattr(self, key)):
                 if len(self.pins) > 1:
-                    raise ValueError(f"the key '{key}' is missing, which only an outlet with one pin may leave out")
+                    raise ValueError(_("the key '{}' is missing, which only an outlet with one pin may leave out", key))
                 structs.force_setattr(self, key, whole_belt)
         if self.min_pulse_ms > self.max_on_ms:
-            raise ValueError(f"min_pulse_ms is more than max_on_ms, which is {self.max_on_ms:g}")
+            raise ValueError(_("min_pulse_ms is more than max_on_ms, which is {:g}", self.max_on_ms))
 
 
 class CameraSettings(Settings, frozen=True):
@@ -55,14 +58,15 @@ class CameraSettings(Settings, frozen=True):
     gain: Annotated[float, Meta(ge=1, le=32)] = 4.0
     red_gain: Annotated[float, Meta(ge=0.1, le=8)] = 1.8
     blue_gain: Annotated[float, Meta(ge=0.1, le=8)] = 1.6
+    focus: Annotated[float, Meta(ge=0, le=1023)] | None = None  # of a lens with a motor
     pipeline: str = ""
     latency_ms: Annotated[float, Meta(ge=0, le=500)] = 0.0
 
     def __post_init__(self) -> None:
         if self.exposure_us * self.fps > 1e6:
-            raise ValueError("exposure_us is longer than a frame")
+            raise ValueError(_("exposure_us is longer than a frame"))
         if bool(self.pipeline) != (self.kind == "gstreamer"):
-            raise ValueError('kind = "gstreamer" and a pipeline go together')
+            raise ValueError(_('kind = "gstreamer" and a pipeline go together'))
 
     @property
     def period_ns(self) -> int:
@@ -99,9 +103,9 @@ class Rig(Settings, frozen=True):
 
     def __post_init__(self) -> None:
         valves = [pin for outlet in self.outlet for pin in outlet.pins]
-        refuse_repeats("pin", valves + self.control.outputs + self.control.inputs)
-        refuse_repeats("outlet name", [outlet.name for outlet in self.outlet])
-        refuse_repeats("class", [name.casefold() for outlet in self.outlet for name in outlet.classes or ()])
+        refuse_repeats(_("pin"), valves + self.control.outputs + self.control.inputs)
+        refuse_repeats(_("outlet name"), [outlet.name for outlet in self.outlet])
+        refuse_repeats(_("class"), [name.casefold() for outlet in self.outlet for name in outlet.classes or ()])
 
     @property
     def limits(self) -> dict[int, Limit]:
@@ -111,7 +115,7 @@ class Rig(Settings, frozen=True):
 def refuse_repeats(what: str, values: list[int] | list[str]) -> None:
     for value, count in Counter(values).items():
         if count > 1:
-            raise ValueError(f"the {what} {value!r} is used {count} times, and may be used once")
+            raise ValueError(_("the {} {!r} is used {} times, and may be used once", what, value, count))
 
 
 REFERENCE = Rig(
@@ -130,7 +134,7 @@ REFERENCE = Rig(
 
 
 def load_rig(path: Path) -> Rig:
-    return read_toml(path, Rig, "rig file")
+    return read_toml(path, Rig, RIG_FILE)
 
 
 def safely_wired(rig: Rig) -> Rig:
@@ -138,18 +142,23 @@ def safely_wired(rig: Rig) -> Rig:
     control = rig.control
     if control.feeder_pin is None:
         raise SortbinError(
-            "The rig file has no feeder_pin under [control], so a fault could not stop the product. "
-            'Add one, or write feeder_pin = "none" to run without.'
+            _(
+                "The rig file has no feeder_pin under [control], so a fault could not stop the product. Add one, "
+                'or write feeder_pin = "none" to run without.'
+            )
         )
     for pin in [*rig.limits, *control.outputs, *control.inputs]:
         if pin in (14, 15):
-            raise SortbinError(f"The rig file uses pin {pin}, which the serial console needs. Choose another.")
+            raise SortbinError(_("The rig file uses pin {}, which the serial console needs. Choose another.", pin))
         if pin in (0, 1):
-            raise SortbinError(f"The rig file uses pin {pin}, which the board reads at power-up. Choose another.")
+            raise SortbinError(_("The rig file uses pin {}, which the board reads at power-up. Choose another.", pin))
         if pin < 9 and (pin in rig.limits or pin == control.feeder):
             raise SortbinError(
-                f"The rig file has a valve or the feeder on pin {pin}, which is high at power-up and would switch it "
-                "on. Use 9 to 13 or 16 to 27."
+                _(
+                    "The rig file has a valve or the feeder on pin {}, which is high at power-up and would switch it "
+                    "on. Use 9 to 13 or 16 to 27.",
+                    pin,
+                )
             )
     return rig
 
@@ -160,5 +169,5 @@ def with_feeder(rig: Rig) -> Rig:
         return rig
     spare = {*range(2, 14), *range(16, 28)} - {*rig.limits, *rig.control.outputs, *rig.control.inputs}
     if not spare:
-        raise SortbinError("The rig file leaves no pin for the virtual rig's feeder. Free one.")
+        raise SortbinError(_("The rig file leaves no pin for the virtual rig's feeder. Free one."))
     return structs.replace(rig, control=structs.replace(rig.control, feeder_pin=max(spare)))

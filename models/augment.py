@@ -21,14 +21,3 @@ def vary(photo: np.ndarray, box: np.ndarray, rng: np.random.Generator) -> tuple[
     varied = cv2.filter2D(varied, cv2.CV_32F, np.array([[smear], [1 - 2 * smear], [smear]]))
     noise = rng.standard_normal(varied.shape, np.float32) * rng.uniform(0, 2) ** 2
     return (varied + noise).clip(0, 255).round().astype(np.uint8), scale
-
-
-def relight(colour: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Return a patch's colours as if the exposure and white balance were a little off."""
-    gains = rng.normal(1, 0.04) * rng.normal(1, 0.012, (3, 1, 1))
-    return (colour * gains).clip(0, 255).round().astype(np.uint8)
-
-
-def jitter(features: np.ndarray, noise: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Return features each moved a little on its own, so that no fine balance between two decides a class."""
-    return features + (0.6 * noise * rng.standard_normal(features.shape, np.float32)).astype(np.int32)

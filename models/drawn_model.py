@@ -11,7 +11,7 @@ from models.training import Options, train
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        write_drawn_photos(Path(folder), per_class=60, seed=0)
+        write_drawn_photos(Path(folder), per_class=40, seed=0)
         save(
             train(list_photos(Path(folder)), Options(recipe="mlp", keep=["ripe"])).chosen.classifier.model, DRAWN_MODEL
         )

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from edge.inference.model import UsualSize
 from edge.photo_set import Photo
+from edge.teaching.variations import jitter, relight
 from edge.vision.features import NOISE_OF, Measurer
 from edge.vision.finder import find_in_photo
 from edge.vision.fixed import ONE
 from edge.vision.patches import Patches, join_patches
-from models.augment import jitter, relight, vary
+from models.augment import vary
 from models.photos import read_photo
 
 Progress = Callable[[Sequence, str], Iterable]  # wraps work to be done, with a word for it
@@ -44,7 +46,7 @@ def measure_photos(
     seed: int,
     progress: Progress,
 ) -> Samples:
-    measure, measure_size = Measurer(names), Measurer(["length_mm", "width_mm", "ellipse_fill"])
+    measure = Measurer(names)
     rows, sizes = [], []
     for index, photo in enumerate(progress(photos, "Measuring")):
         picture = read_photo(photo.path)
@@ -56,7 +58,7 @@ def measure_photos(
             patch = main_object(pixels, patch_px, scale / zoom)
             views.append(patch._replace(colour=relight(patch.colour, rng)))
         rows.append(measure(join_patches(views)))
-        sizes.append(measure_size(views[0]) / ONE / [mm_per_px or 1, mm_per_px or 1, 1])
+        sizes.append(UsualSize.measure(views[0], mm_per_px or 1))
     source = np.repeat(np.arange(len(photos)), [len(part) for part in rows])
     noise = np.array([NOISE_OF[name] * ONE for name in names])
     features, original = np.concatenate(rows), np.diff(source, prepend=-1) > 0

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from edge.errors import SortbinError
 from edge.inference.confusion import NOT_FOUND, Confusion
 from edge.inference.features import Features
-from edge.inference.model import MAX_CLASSES, UNKNOWN, Classifier, Examples, HeldOut, Model, UsualSize, chain
+from edge.inference.model import MAX_CLASSES, UNKNOWN, Classifier, Examples, HeldOut, Model, UsualSize
 from edge.photo_set import Photo
 from edge.sorting.routing import known_classes
 from edge.vision.patches import Patches, join_patches
@@ -23,7 +23,8 @@ from models.recipe import Recipe, load_recipe
 from models.samples import Progress, Samples, main_object, measure_photos, no_progress
 from models.validation import Caution
 
-_EXAMPLES_PER_CLASS = 4
+_EXAMPLES_PER_CLASS = 64  # enough to learn a class again when another is taught on the board
+_EXAMPLE_PIXELS = 400_000  # in all
 _EQUAL_ACCURACY = 0.003  # a dearer classifier must win by more than this
 
 
@@ -68,13 +69,11 @@ def train(photos: Sequence[Photo], options: Options, progress: Progress = no_pro
     folds = np.full(len(photos), -1)
     folds[found] = validation.assign_folds(classes, labels[found], groups[found], options.seed)
     shown, patches = _example_patches(photos, labels, found, recipe, options.mm_per_px)
-    measured = features.build(0)[0](patches)
 
     candidates = []
     for learner in recipe.classifier:
-        fitted, predicted = _fit_and_validate(learner, samples, labels, folds, options.seed, progress)
-        held_out = Confusion.of(classes, labels, predicted)
-        scores = chain(fitted.stages, len(features.names))[0](measured)
+        fitted, scores = _fit_and_validate(learner, samples, labels, folds, options.seed, progress)
+        held_out = Confusion.of(classes, labels, np.where(folds < 0, -1, scores.argmax(axis=1)))
         model = Model(
             recipe=options.recipe.replace("\\", "/").rpartition("/")[2],
             classes=classes,
@@ -82,12 +81,10 @@ def train(photos: Sequence[Photo], options: Options, progress: Progress = no_pro
             patch_px=recipe.patch_px,
             views=recipe.views,
             mm_per_px=options.mm_per_px,
-            usual_size=UsualSize(*np.median(samples.sizes, axis=0).round(3).tolist()),
+            usual_size=UsualSize.of(samples.sizes),
             stages=(features, *fitted.stages),
-            held_out=HeldOut(int(folds.max()) + 1, held_out.counts),
-            examples=Examples(
-                shown, patches.colour, patches.mask, patches.outline, patches.radius_um, measured, scores
-            ),
+            held_out=HeldOut.of(int(folds.max()) + 1, held_out, labels[found], scores[found]),
+            examples=Examples.of(shown, patches, (features, *fitted.stages)),
             trained_on=np.unique(fingerprints),
         )
         classifier = Classifier(model)
@@ -120,9 +117,10 @@ def _example_patches(
     photos: Sequence[Photo], labels: np.ndarray, found: np.ndarray, recipe: Recipe, mm_per_px: float | None
 ) -> tuple[np.ndarray, Patches]:
     shown, patches = [], []
+    count = np.clip(_EXAMPLE_PIXELS // recipe.patch_px**2 // (labels.max() + 1), 4, _EXAMPLES_PER_CLASS)
     for label in np.unique(labels):
         own = found[labels[found] == label]
-        for index in np.unique(own[np.linspace(0, len(own) - 1, _EXAMPLES_PER_CLASS).astype(int)]):
+        for index in np.unique(own[np.linspace(0, len(own) - 1, count).astype(int)]):
             picture = read_photo(photos[index].path)
             patches.append(main_object(picture.pixels, recipe.patch_px, picture.mm_per_px(mm_per_px)))
             shown.append(label)
@@ -132,16 +130,16 @@ def _example_patches(
 def _fit_and_validate(
     learner: Learner, samples: Samples, labels: np.ndarray, folds: np.ndarray, seed: int, progress: Progress
 ) -> tuple[Fitted, np.ndarray]:
-    """Return the learner fitted to everything, and each photo's class by a fit that left out its fold."""
+    """Return the learner fitted to everything, and each photo's scores by a fit that left out its fold."""
     jobs = [delayed(fit)(learner, samples.features, labels[samples.photo], samples.noise, seed)]
     jobs += [delayed(predict_held_out)(learner, samples, labels, folds == n, seed) for n in range(folds.max() + 1)]
     with threadpool_limits(1):
         done = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(jobs)
         fitted, *parts = [result for _, result in zip(progress(jobs, f"Fitting {name_of(learner)}"), done, strict=True)]
-    predicted = np.full(len(labels), -1)
-    for photos, classes in parts:
-        predicted[photos] = classes
-    return fitted, predicted
+    scores = np.zeros((len(labels), labels.max() + 1), np.float32)
+    for photos, part in parts:
+        scores[photos] = part
+    return fitted, scores
 
 
 def _choose(candidates: list[Candidate], budget_us: float | None) -> Candidate:

@@ -97,6 +97,9 @@ set_up_jetson() {
     add_line "$root/etc/fstab" \
         'LABEL=SORTBIN /media/sortbin vfat ro,utf8,nofail,x-systemd.automount,x-systemd.device-timeout=1,x-systemd.idle-timeout=1 0 0'
     echo 'SUBSYSTEM=="gpio", KERNEL=="gpiochip*", GROUP="gpio", MODE="0660"' >"$root/etc/udev/rules.d/99-sortbin.rules"
+    # The camera daemon's socket is in /tmp.
+    mkdir -p "$root/etc/systemd/system/sortbin.service.d"
+    printf '%s\n' '[Service]' 'PrivateTmp=no' 'ReadWritePaths=/tmp' >"$root/etc/systemd/system/sortbin.service.d/jetson.conf"
     systemctl disable --now nvgetty 2>/dev/null || true # a login prompt that would hold the serial port
 }
 
@@ -118,6 +121,9 @@ mkdir -p "$root/etc/default" "$root/etc/systemd/system" "$root/var/cache/sortbin
 [[ -e $root/etc/default/sortbin ]] ||
     printf 'SORTBIN_INBOX=%s\nSORTBIN_SERIAL=%s\n' "$inbox" "$serial" >"$root/etc/default/sortbin"
 install -m 644 "$here/sortbin.service" "$root/etc/systemd/system/"
+install -D -m 644 "$here/sortbin-stick.rules" "$root/etc/udev/rules.d/99-sortbin-stick.rules"
+mkdir -p "$root/etc/tmpfiles.d"
+echo 'd /run/sortbin-stick 0755 root root' >"$root/etc/tmpfiles.d/sortbin.conf"
 
 echo "Compiling. On a small board this takes some minutes."
 NUMBA_CACHE_DIR=$root/var/cache/sortbin "$venv/bin/sortbin" doctor --warm

@@ -33,12 +33,13 @@ class Running:
         return self
 
     def ask(self, line):
+        """Send a line that has --json, and return the answer."""
         os.write(self.terminal, f"{line}\r\n".encode())
         reply = b""
         while not reply.endswith(b"\n"):
             assert select.select([self.terminal], [], [], 30)[0], "the console did not answer"
             reply += os.read(self.terminal, 4096)
-        return json.loads(reply) if "--json" in line else reply.decode()
+        return json.loads(reply)
 
     def wait_for(self, condition):
         give_up_s = time.monotonic() + 30

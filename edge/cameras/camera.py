@@ -5,6 +5,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from edge.rig import CameraSettings
+
 
 class Frame(NamedTuple):
     pixels: np.ndarray  # BGR; valid until the next frame is taken
@@ -19,6 +21,17 @@ class Camera(Protocol):
         """Return the next frame, or None if none comes in time."""
 
     def close(self) -> None: ...
+
+
+class LiveCamera(Camera, Protocol):
+    """One that outlasts its own failures."""
+
+    @property
+    def problem(self) -> str:
+        """Why it gives no frames, if that is known."""
+
+    def adjust(self, settings: CameraSettings) -> None:
+        """Use other settings. Frames that were exposed after this call have them."""
 
 
 def frames_of(camera: Camera, patience_s: float = 60) -> Iterator[Frame]:

@@ -12,6 +12,7 @@ import numpy as np
 
 from edge.cameras.blocking import BlockingCamera
 from edge.errors import SortbinError
+from edge.phrases import _
 from edge.rig import CameraSettings
 
 _START_S = 8
@@ -33,7 +34,7 @@ class GstreamerCamera(BlockingCamera):
         except (OSError, ValueError) as error:
             self._pipe.close()
             self._log.close()
-            raise SortbinError(f"Cannot run the pipeline: {error}. Check it, and gstreamer1.0-tools.") from None
+            raise SortbinError(_("Cannot run the pipeline: {}. Check it, and gstreamer1.0-tools.", error)) from None
         finally:
             os.close(writing)
         super().__init__(settings)
@@ -47,7 +48,7 @@ class GstreamerCamera(BlockingCamera):
         self._log.close()
 
     def _await_first_frame(self) -> None:
-        for _ in range(10 * _START_S):
+        for _try in range(10 * _START_S):
             if self.read(0.1):
                 return
             if self._process.poll() is not None:
@@ -55,7 +56,7 @@ class GstreamerCamera(BlockingCamera):
         self._log.seek(0)
         cause = self._log.readline().decode(errors="replace").strip() or "it said nothing"
         self.close()
-        raise SortbinError(f"The GStreamer pipeline gives no frames ({cause}). Check [camera] in the rig file.")
+        raise SortbinError(_("The GStreamer pipeline gives no frames ({}). Check [camera] in the rig file.", cause))
 
     def _grab(self) -> tuple[np.ndarray, None] | None:
         width, height = self._size_px

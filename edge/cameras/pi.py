@@ -5,6 +5,7 @@ from typing import Any
 
 from edge.cameras.camera import Frame
 from edge.errors import SortbinError
+from edge.phrases import _
 from edge.rig import CameraSettings
 
 _GLOBAL_SHUTTERS = ("imx296", "ov9281")
@@ -19,12 +20,12 @@ class PiCamera:
         try:
             from picamera2 import MappedArray, Picamera2
         except ImportError as error:
-            raise SortbinError(f"picamera2 cannot be loaded ({error}). Run the installer again.") from None
+            raise SortbinError(_("picamera2 cannot be loaded ({}). Run the installer again.", error)) from None
         self._mapped = MappedArray
         try:
             self._camera = Picamera2(camera_num=settings.device)
         except (RuntimeError, IndexError):
-            raise SortbinError("No Pi camera answers. Check its ribbon, and that nothing else uses it.") from None
+            raise SortbinError(_("No Pi camera answers. Check its ribbon, and that nothing else uses it.")) from None
         try:
             self._configure()
             self._camera.start()
@@ -62,8 +63,14 @@ class PiCamera:
         if not (fast := [mode for mode in large if mode["fps"] >= 0.995 * wanted.fps]):
             offered = ", ".join(f"{mode['size'][0]}x{mode['size'][1]} at {mode['fps']:g}" for mode in modes)
             raise SortbinError(
-                f"The camera cannot give {wanted.width_px}x{wanted.height_px} at {wanted.fps:g} frames a second. "
-                f"It offers {offered}. Change [camera] in the rig file."
+                _(
+                    "The camera cannot give {}x{} at {:g} frames a second. It offers {}. Change [camera] in the rig "
+                    "file.",
+                    wanted.width_px,
+                    wanted.height_px,
+                    wanted.fps,
+                    offered,
+                )
             )
         return max(fast, key=lambda mode: mode["fps"])
 
@@ -76,6 +83,7 @@ class PiCamera:
             "FrameDurationLimits": (period_us, period_us),
             "NoiseReductionMode": 0,  # on a Pi 5, any other blends frames
             "AfMode": 0,
+            **({} if wanted.focus is None else {"LensPosition": wanted.focus}),
         }
         configuration = self._camera.create_video_configuration(
             main={"format": "RGB888", "size": (wanted.width_px, wanted.height_px)},  # which is B, G, R in memory
@@ -90,9 +98,9 @@ class PiCamera:
     def _confirm_lock(self) -> None:
         """Controls take some frames to act, and a sensor may clamp them without a word."""
         wanted = self._settings
-        for _ in range(_SETTLE_FRAMES):
+        for _try in range(_SETTLE_FRAMES):
             if self.read(2) is None:
-                raise SortbinError("The Pi camera sends no frames. Check its ribbon.")
+                raise SortbinError(_("The Pi camera sends no frames. Check its ribbon."))
             exposure_us, gain = self._metadata["ExposureTime"], self._metadata["AnalogueGain"]
             colour = self._metadata.get("ColourGains", (wanted.red_gain, wanted.blue_gain))
             ratios = gain / wanted.gain, colour[0] / wanted.red_gain, colour[1] / wanted.blue_gain
@@ -100,6 +108,12 @@ class PiCamera:
             if exposure_held and all(0.9 < ratio < 1.1 for ratio in ratios):
                 return
         raise SortbinError(
-            f"The camera gives exposure {exposure_us} us, gain {gain:.1f} and colour gains {colour[0]:.1f} and "
-            f"{colour[1]:.1f}, not the rig file's. Choose values that it can hold."
+            _(
+                "The camera gives exposure {} us, gain {:.1f} and colour gains {:.1f} and {:.1f}, not the rig "
+                "file's. Choose values that it can hold.",
+                exposure_us,
+                gain,
+                colour[0],
+                colour[1],
+            )
         )

@@ -8,6 +8,7 @@ import numpy as np
 from edge.cameras.blocking import BlockingCamera
 from edge.clock import SECOND_NS
 from edge.errors import SortbinError
+from edge.phrases import _
 from edge.rig import CameraSettings
 
 _MANUAL = 1  # V4L2_EXPOSURE_MANUAL
@@ -21,6 +22,8 @@ class UsbCamera(BlockingCamera):
         try:
             self._set_mode(settings)
             self._lock_exposure(max(round(settings.exposure_us / _UNIT_US), 1))
+            if settings.focus is not None:
+                self._device.set(cv2.CAP_PROP_FOCUS, settings.focus)
         except SortbinError:
             self._device.release()
             raise
@@ -37,7 +40,7 @@ class UsbCamera(BlockingCamera):
 
     def _set_mode(self, settings: CameraSettings) -> None:
         if not self._device.isOpened():
-            raise SortbinError(f"No USB camera answers at /dev/video{settings.device}. Check its cable.")
+            raise SortbinError(_("No USB camera answers at /dev/video{}. Check its cable.", settings.device))
         keys = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_FPS
         wanted = settings.width_px, settings.height_px, settings.fps
         for pixel_format in ("YUYV", "MJPG"):  # compressed only where the cable is too slow otherwise
@@ -48,8 +51,12 @@ class UsbCamera(BlockingCamera):
             if np.allclose(given, wanted, rtol=0.01):
                 return
         raise SortbinError(
-            "The USB camera gives {:g}x{:g} at {:g} frames a second, not {}x{} at {:g}. ".format(*given, *wanted)
-            + "Change [camera] in the rig file."
+            _(
+                "The USB camera gives {:g}x{:g} at {:g} frames a second, not {}x{} at {:g}. "
+                "Change [camera] in the rig file.",
+                *given,
+                *wanted,
+            )
         )
 
     def _lock_exposure(self, units: int) -> None:
@@ -60,17 +67,19 @@ class UsbCamera(BlockingCamera):
         first, doubled, again = (self._brightness_at(units * factor) for factor in (1, 2, 1))
         if not 3 < first < 235:
             raise SortbinError(
-                f"The picture is too {'dark' if first < 9 else 'bright'}. Check the lamp and exposure_us."
+                _("The picture is too {}. Check the lamp and exposure_us.", _("dark") if first < 9 else _("bright"))
             )
         if doubled < 1.07 * first or abs(again - first) > 0.04 * first + 1:
             raise SortbinError(
-                "The USB camera does not hold the exposure that it is given, so colours would drift. "
-                "Try a longer exposure_us, or another camera."
+                _(
+                    "The USB camera does not hold the exposure that it is given, so colours would drift. Try a "
+                    "longer exposure_us, or another camera."
+                )
             )
 
     def _brightness_at(self, units: int) -> float:
         self._device.set(cv2.CAP_PROP_EXPOSURE, units)
-        for _ in range(_SETTLE_FRAMES):
+        for _try in range(_SETTLE_FRAMES):
             if not (grabbed := self._grab()):
-                raise SortbinError("The USB camera sends no frames. Check its cable.")
+                raise SortbinError(_("The USB camera sends no frames. Check its cable."))
         return float(np.median(grabbed[0][::8, ::8])) if grabbed else 0

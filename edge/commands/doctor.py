@@ -1,5 +1,4 @@
 import sys
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -30,6 +29,7 @@ def doctor(
     """Check this board, and say how much it can sort. Stop the service first."""
     from edge.commands.output import print_json, say
     from edge.inference.model_file import load
+    from edge.records.memory import Memory
     from edge.records.store import Store
     from edge.rig import REFERENCE, load_rig
     from edge.service import capacity
@@ -40,25 +40,15 @@ def doctor(
         return
     if sys.platform != "linux":
         raise SortbinError("'doctor' checks a board, and needs Linux.")
-    from edge.service.checks import run_checks
+    from edge.service.checks import Check, run_checks
 
-    store = Store(state)
-    path = rig or store.rig_path
-    geometry = load_rig(path) if path else None
-    classifier = load(model or (store.model_path(store.index.model) if store.index.model else DRAWN_MODEL))
+    now = Memory(Store(state), lambda rig: rig).now
+    geometry = load_rig(rig) if rig else now.rig
+    classifier = now.model.classifier if now.model and not model else load(model or DRAWN_MODEL)
     checks, latency_ms = run_checks(geometry, serial)
     found = capacity.measure(classifier, geometry or REFERENCE, speed_mm_s, grams, latency_ms)
     if as_json:
-        print_json({"checks": checks, **asdict(found)})
+        print_json({"checks": checks, **vars(found)})
         return
-    for check in checks:
-        say(f"{'ok  ' if check.ok else 'FAIL'} {check.name}: {check.detail}")
-    say(f"Timed on simulated frames: {found.us_per_frame:.0f} us a frame, and {found.us_per_object:.0f} us an object.")
-    say(
-        f"At {speed_mm_s:g} mm/s it can sort about {found.objects_per_s} objects a second, or {found.kg_per_hour} kg "
-        f"an hour at {grams:g} g each. The limit is {found.limited_by}."
-    )
-    say(f"Put the nozzles at least {found.min_distance_mm} mm past the image centre; {found.best_distance_mm} is best.")
-    for outlet in geometry.outlet if geometry else ():
-        if outlet.distance_mm < found.min_distance_mm:
-            say(f"FAIL outlet {outlet.name}: at {outlet.distance_mm:g} mm it is too near.")
+    for line in [*map(Check.in_words, checks), *found.in_words(geometry)]:
+        say(line)

@@ -34,7 +34,7 @@ def warn(text: str) -> None:
 
 
 def print_json(document: Any) -> None:
-    print(json.dumps(msgspec.to_builtins(document)))
+    print(json.dumps(msgspec.to_builtins(document, enc_hook="".join)))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,6 +1,7 @@
 import logging
 import sys
 import tempfile
+import time
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,7 @@ def _given(name: str) -> bool:
 @options.state
 @click.option("--inbox", type=options.PATH, metavar="DIR", envvar="SORTBIN_INBOX", help="Where pushes arrive.")
 @options.serial
+@click.option("--stick", type=options.PATH, metavar="DIR", envvar="SORTBIN_STICK", help="Where a USB stick appears.")
 @click.option("--sim", is_flag=True, help="Run on the virtual rig, in real time. The next four options are for it.")
 @options.simulation
 def run(
@@ -28,6 +30,7 @@ def run(
     state: Path,
     inbox: Path | None,
     serial: str | None,
+    stick: Path | None,
     sim: bool,
     photos: Path | None,
     rate: float,
@@ -42,29 +45,40 @@ def run(
     if "numba" not in sys.modules:
         # Where scipy is installed, numba would load 30 MB of linear algebra that no kernel uses.
         sys.modules.setdefault("scipy.linalg", None)  # type: ignore[arg-type]
-    from edge.records.intake import Intake
-    from edge.records.ledger import Ledger
+    from edge.console.desk import Desk
+    from edge.console.port import Port
+    from edge.console.session import Session
+    from edge.files import read_bytes
+    from edge.records.lock import sole_use_of
+    from edge.records.memory import Memory
     from edge.records.store import Store
-    from edge.rig import load_rig, safely_wired
+    from edge.rig import RIG_FILE, safely_wired
     from edge.service import runner
+    from edge.service.keeper import Keeper
+    from edge.service.mailbox import Mailbox
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("edge").setLevel(logging.INFO)
-    fixed_rig = load_rig(rig) if rig else None
+    fixed_rig = (rig, read_bytes(rig, RIG_FILE)) if rig else None
     with ExitStack() as stack:
         if sim and not _given("state"):
             state = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        stack.enter_context(runner.sole_use_of(state))
-        store = Store(state)
+        state.mkdir(parents=True, exist_ok=True)
+        stack.enter_context(sole_use_of(state, patience_s=0.2))
         if sim:
             from edge.virtual.practice import Practice
 
             practice = stack.enter_context(closing(Practice(scene, photos, rate, seed, state)))
-            intake = practice.intake(store, inbox, fixed_rig, with_drawn_model=not _given("state"))
-            machine: runner.Machine = partial(practice.machine, intake)
+            memory = practice.memory(Store(state), fixed_rig, with_drawn_model=not _given("state"))
+            machine: runner.Machine = partial(practice.machine, memory)
         else:
-            intake, machine = Intake(store, inbox, safely_wired, fixed_rig), runner.board
-            intake.look(may_change_rig=True)
-        if intake.rig is None:
-            raise SortbinError("There is no rig file. Give --rig, or put one on the card with 'sortbin push --rig'.")
-        runner.run(machine, intake, Ledger(state), serial, practice_port=sim)
+            memory, machine = Memory(Store(state), safely_wired, fixed_rig), runner.board
+        keeper, mailbox = Keeper(memory, inbox), Mailbox()
+        keeper.intake.look(may_change_rig=True)
+        if memory.now.rig is None and not serial:
+            raise SortbinError(memory.now.rig_problem)
+        if serial or sim:
+            desk = Desk(keeper, mailbox.ask, time.monotonic_ns, stick)
+            port = stack.enter_context(closing(Port(serial, partial(Session, desk))))
+            logging.getLogger(__name__).info("The console is on %s. Type start there, or help.", port.name)
+        runner.run(machine, keeper, mailbox, stay_up=bool(serial))

@@ -6,17 +6,21 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
+from edge.inference.confusion import Confusion
 from edge.inference.features import Features
 from edge.inference.mlp import Mlp
 from edge.inference.scaling import ZScore
 from edge.inference.stage import Run, expect
 from edge.inference.svm import LinearSvm, RbfSvm
+from edge.vision.features import Measurer
+from edge.vision.fixed import ONE
 from edge.vision.patches import MAX_PATCH_PX, MIN_PATCH_PX, RADIUS, Patches
 
 AnyStage = Features | ZScore | Mlp | LinearSvm | RbfSvm
 
 UNKNOWN = "unknown"  # reserved: no class may have this name
 MAX_CLASSES = 64
+_MAX_HELD_OUT_SCORES = 20_000
 SCORE_TOLERANCE = 0.05  # runtimes differ by one int8 count, and processors in the last bits of a float
 
 
@@ -29,6 +33,13 @@ class HeldOut(Record, frozen=True):
 
     folds: int
     confusion: np.ndarray  # int64 [true class, predicted class and then "not found"]
+    labels: np.ndarray  # int32: the true classes of some of those photos, in their proportions
+    scores: np.ndarray  # float32 [those photos, classes]
+
+    @classmethod
+    def of(cls, folds: int, confusion: Confusion, labels: np.ndarray, scores: np.ndarray) -> "HeldOut":
+        some = np.s_[:: scores.size // _MAX_HELD_OUT_SCORES + 1]
+        return cls(folds, confusion.counts, labels[some].astype(np.int32), scores[some].astype(np.float32))
 
 
 class UsualSize(Record, frozen=True):
@@ -38,13 +49,21 @@ class UsualSize(Record, frozen=True):
     width_px: float
     ellipse_fill: float
 
+    @staticmethod
+    def measure(patches: Patches, mm_per_px: float) -> np.ndarray:
+        return Measurer(["length_mm", "width_mm", "ellipse_fill"])(patches) / ONE / [mm_per_px, mm_per_px, 1]
+
+    @classmethod
+    def of(cls, measured: np.ndarray) -> "UsualSize":
+        return cls(*np.median(measured, axis=0).round(3).tolist())
+
     @property
     def rounded(self) -> bool:
         return self.ellipse_fill > 0.93
 
 
 class Examples(Record, frozen=True):
-    """A few patches of each class, and what the host computed from them."""
+    """Patches of each class, and what the model's maker computed from them. Teaching learns from them too."""
 
     labels: np.ndarray  # int32
     colour: np.ndarray
@@ -53,6 +72,12 @@ class Examples(Record, frozen=True):
     radius_um: np.ndarray
     features: np.ndarray
     scores: np.ndarray
+
+    @classmethod
+    def of(cls, labels: np.ndarray, patches: Patches, stages: Sequence[AnyStage]) -> "Examples":
+        features = chain(stages[:1])[0](patches)
+        scores = chain(stages[1:], features.shape[1])[0](features)
+        return cls(labels, patches.colour, patches.mask, patches.outline, patches.radius_um, features, scores)
 
     def patches(self, size: int) -> Patches:
         count = self.labels.size
@@ -81,6 +106,9 @@ class Model(Record, frozen=True, kw_only=True):
     held_out: HeldOut
     examples: Examples
     trained_on: np.ndarray  # uint64: a fingerprint of each training photo
+
+    def examples_of(self, name: str) -> Patches:
+        return self.examples.patches(self.patch_px).take(self.examples.labels == self.classes.index(name))
 
 
 def chain(stages: Sequence[AnyStage], inputs: int = 0) -> tuple[Run, int]:
@@ -115,6 +143,12 @@ class Classifier:
         if outputs != len(set(model.classes) - {UNKNOWN}) or not set(model.keep) <= set(model.classes):
             raise ValueError("its classes do not match its classifier")
         expect(model.held_out.confusion, np.int64, len(model.classes), outputs + 1)
+        expect(model.held_out.scores, np.float32, model.held_out.labels.size, outputs)
+        for labels in (model.held_out.labels, model.examples.labels):
+            if not set(expect(labels, np.int32, labels.size).tolist()) <= set(range(outputs)):
+                raise ValueError("its labels do not match its classes")
+        if len(set(model.examples.labels.tolist())) < outputs:
+            raise ValueError("a class has no example patch")
         features = self.measure(model.examples.patches(model.patch_px))
         if not np.array_equal(features, model.examples.features):
             raise ValueError("this machine measures its example patches differently")

@@ -9,8 +9,9 @@ import msgspec
 import numpy as np
 
 from edge.errors import SortbinError
-from edge.files import read_bytes, replacing
+from edge.files import read_bytes, write_bytes
 from edge.inference.model import Classifier, Model
+from edge.phrases import _
 
 FORMAT = 1
 MAX_BYTES = 64 << 20  # of the file, and of all that it unpacks to
@@ -23,6 +24,10 @@ class _Header(msgspec.Struct):
 
 
 def save(model: Model, path: Path) -> None:
+    write_bytes(path, pack(model))
+
+
+def pack(model: Model) -> bytes:
     members: dict[str, bytes] = {}
 
     def store(array: np.ndarray) -> str:
@@ -35,14 +40,15 @@ def save(model: Model, path: Path) -> None:
         return name
 
     manifest = msgspec.json.encode({"sortbin_format": FORMAT, "model": model}, enc_hook=store)
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for name, content in {_MANIFEST: msgspec.json.format(manifest), **members}.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)  # undated: same model, same bytes
+    return packed.getvalue()
 
 
 def load(path: Path) -> Classifier:
     """Read a model and prove that this machine runs it as its maker did."""
-    return parse(read_bytes(path, "model", MAX_BYTES), path)
+    return parse(read_bytes(path, _("model"), MAX_BYTES), path)
 
 
 def parse(content: bytes, path: Path) -> Classifier:
@@ -51,13 +57,15 @@ def parse(content: bytes, path: Path) -> Classifier:
     try:
         return Classifier(_unpack(content, path))
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError):
-        raise SortbinError(f"The model {path} is cut off or damaged. Copy it again from the original.") from None
+        raise SortbinError(_("The model {} is cut off or damaged. Copy it again from the original.", path)) from None
     except (ValueError, KeyError, IndexError, RuntimeError, MemoryError) as error:
-        raise SortbinError(f"The model {path} cannot be used: {error}. Copy it again, or train it again.") from None
+        raise SortbinError(
+            _("The model {} cannot be used: {}. Copy it again, or train it again.", path, error)
+        ) from None
 
 
 def _foreign(path: Path) -> SortbinError:
-    return SortbinError(f"{path} is not a sortbin model. Give a file that 'sortbin train' wrote.")
+    return SortbinError(_("{} is not a sortbin model. Give a file that 'sortbin train' wrote.", path))
 
 
 def _unpack(content: bytes, path: Path) -> Model:
@@ -70,12 +78,16 @@ def _unpack(content: bytes, path: Path) -> Model:
         raise _foreign(path) from None
     if header.sortbin_format > FORMAT:
         raise SortbinError(
-            f"The model {path} has format {header.sortbin_format}, and this sortbin reads up to {FORMAT}. "
-            "Update sortbin."
+            _(
+                "The model {} has format {}, and this sortbin reads up to {}. Update sortbin.",
+                path,
+                header.sortbin_format,
+                FORMAT,
+            )
         )
     unread = set(archive.namelist())
 
-    def fetch(_: type, name: str) -> np.ndarray:
+    def fetch(_kind: type, name: str) -> np.ndarray:
         unread.remove(name)  # once each, or a small file could unpack without end
         member = archive.read(name)
         if name.endswith(".tflite"):

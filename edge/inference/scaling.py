@@ -12,6 +12,11 @@ class ZScore(Stage, frozen=True, tag="z-score"):
     mean: np.ndarray  # float32, in the features' fixed point
     deviation: np.ndarray
 
+    @classmethod
+    def fitted(cls, features: np.ndarray, noise: np.ndarray) -> "ZScore":
+        """No feature is scaled by less than its `noise`, or the model would lean on trifles."""
+        return cls(features.mean(axis=0).astype(np.float32), np.maximum(features.std(axis=0), noise).astype(np.float32))
+
     def build(self, inputs: int) -> tuple[Run, int]:
         mean, factor = expect(self.mean, np.float32, inputs), 1 / expect(self.deviation, np.float32, inputs)
 

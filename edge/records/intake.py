@@ -1,139 +1,167 @@
 """Checking what arrives in the inbox, and keeping what is good."""
 
-import logging
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from edge.errors import SortbinError
-from edge.files import parse_toml, read_bytes
+from edge.files import read_bytes
 from edge.inference import model_file
-from edge.inference.model import Classifier
+from edge.keys import flattened
 from edge.photo_set import class_name
-from edge.records.inbox import contents
-from edge.records.store import Entry, Store, digest_of
-from edge.rig import Rig
-from edge.sorting.routing import routes
-
-log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Named:
-    name: str
-    classifier: Classifier
+from edge.phrases import _, joined, translations
+from edge.records import backup
+from edge.records.inbox import Contents, contents
+from edge.records.index import Entry, Index
+from edge.records.lot import CHANGE, REFUSAL
+from edge.records.memory import Memory, Outfit
+from edge.records.store import digest_of
+from edge.rig import RIG_FILE
 
 
-def check_pair(classifier: Classifier | None, rig: Rig | None) -> None:
-    if classifier and rig:
-        routes(classifier.model.classes, classifier.model.keep, rig.outlet)
+class _MustWaitError(Exception):
+    """What is on the card would change the rig, and the bin is sorting."""
 
 
 class Intake:
-    """Holds the bin's model and rig. Only one thread may call it; any may read its attributes.
+    """Only one thread may call it. `note` takes an event's kind and text."""
 
-    `wire` checks a rig for this machine and returns it as it is to be used. A `fixed_rig` cannot be pushed over.
-    """
-
-    def __init__(
-        self, store: Store, inbox: Path | None, wire: Callable[[Rig], Rig], fixed_rig: Rig | None = None
-    ) -> None:
-        self._store, self._inbox, self._wire, self._rig_is_fixed = store, inbox, wire, fixed_rig is not None
+    def __init__(self, memory: Memory, inbox: Path | None, note: Callable[[str, str], None]) -> None:
+        self._memory, self._inbox, self._note = memory, inbox, note
         self._examined: object = None
-        self.model: Named | None = None
-        self.model_problem = self.refusal = ""
-        self.rig = fixed_rig and wire(fixed_rig)
-        try:
-            if not self.rig and store.rig_path:
-                self.rig = self._parse_rig(read_bytes(store.rig_path, "rig file"), store.rig_path)
-        except SortbinError as error:
-            log.error("%s", error)
-        try:
-            self.model = self._load(store.index.model) if store.index.model else None
-        except SortbinError as error:
-            self.model_problem = str(error)
+        self._reasons: list[str] = []
+        self.refusal = ""
 
     def look(self, may_change_rig: bool) -> None:
         """Take whatever is new. A new rig file, and any model that came with it, waits until it may be used."""
         if self._inbox is None:
             return
         try:
-            models, rig = contents(self._inbox)
-            seen = [(path, path.stat().st_size, path.stat().st_mtime_ns) for path in filter(None, [*models, rig])]
-            if (seen, may_change_rig) != self._examined:
-                self._examine(models, rig, may_change_rig)
-                self._examined = seen, may_change_rig
+            found = contents(self._inbox)
+            seen = [(path, path.stat().st_size, path.stat().st_mtime_ns) for paths in found for path in paths]
+            if (seen, may_change_rig) == self._examined:
+                return
+            self._reasons = []
+            with self._memory.lock:
+                self._examine(found, may_change_rig)
+            self._examined = seen, may_change_rig
+        except _MustWaitError:
+            self._examined, self._reasons = (seen, may_change_rig), [_("A new rig file waits until sorting stops.")]
         except (OSError, SortbinError) as error:  # of the card or the disk, so it is tried again
-            self._refuse(f"Cannot take a push: {error}")
+            self._reasons = [_("Cannot take a push: {}", error)]
+        if (refusal := joined(self._reasons)) and refusal != self.refusal:
+            self._note(REFUSAL, refusal)
+        self.refusal = refusal
 
-    def roll_back(self) -> Named:
-        if self._store.index.previous is None:
-            raise SortbinError("There is no previous model.")
-        model = self._load(self._store.index.previous)
-        self._store.roll_back()
-        self.model, self.model_problem = model, ""
-        return model
+    def _examine(self, found: Contents, may_change_rig: bool) -> None:
+        for path in found.resets:
+            self._reset_pin(f"{path.stat().st_mtime_ns}")
+        models = {path: self._read(path, _("model"), model_file.MAX_BYTES) for path in found.models}
+        rig = self._read(found.rigs[0], RIG_FILE, 1 << 20) if found.rigs else None
+        self._take({path: content for path, content in models.items() if content is not None}, rig, may_change_rig)
+        for path in found.backups:
+            content = self._read(path, _("backup"), backup.MAX_BYTES)
+            if content is not None and digest_of(content) not in self._memory.now.index.taken:
+                if not may_change_rig:
+                    raise _MustWaitError
+                self._restore(path, content)
 
-    def _load(self, entry: Entry) -> Named:
-        classifier = model_file.load(self._store.model_path(entry))
-        check_pair(classifier, self.rig)
-        return Named(entry.name, classifier)
-
-    def _parse_rig(self, content: bytes, path: Path) -> Rig:
-        return self._wire(parse_toml(content, path, Rig, "rig file"))
-
-    def _examine(self, models: list[Path], rig_path: Path | None, may_change_rig: bool) -> None:
-        reasons: list[str] = []
-        rig, rig_content = self._new_rig(rig_path, reasons)
-        if rig and not may_change_rig:
-            self._refuse("A new rig file waits until sorting stops.")
-            return
-        for path in models:
-            try:
-                content = read_bytes(path, "model", model_file.MAX_BYTES)
-                if not self._is_wanted(digest_of(content)):
-                    continue
-                model = Named(class_name(path.stem), model_file.parse(content, path))
-                check_pair(model.classifier, rig or self.rig)
-            except SortbinError as error:
-                reasons.append(f"{path.name} was refused. {error}")
-                continue
-            self._store.take((model.name, content), rig_content)
-            self.rig, rig, rig_content = rig or self.rig, None, None
-            self.model, self.model_problem = model, ""
-            log.info("Took the model %s.", model.name)
-        if rig:
-            try:
-                check_pair(self.model.classifier if self.model else None, rig)
-            except SortbinError as error:
-                reasons.append(f"The rig file was refused. {error}")
-            else:
-                self._store.take(None, rig_content)
-                self.rig = rig
-        self._refuse(" ".join(reasons))
-
-    def _is_wanted(self, digest: str) -> bool:
-        """A model is taken once only, but the card may mend the bin's own damaged copy."""
-        current = self._store.index.model
-        return digest not in self._store.index.taken or bool(
-            self.model_problem and current and current.digest == digest
-        )
-
-    def _new_rig(self, path: Path | None, reasons: list[str]) -> tuple[Rig | None, bytes | None]:
+    def _read(self, path: Path, what: str, most: int) -> bytes | None:
         try:
-            content = read_bytes(path, "rig file") if path else b""
-            if not path or (digest_of(content) == self._store.index.rig and self.rig):
-                return None, None
-            rig = self._parse_rig(content, path)
-            if not self._rig_is_fixed:
-                return rig, content
-            if rig != self.rig:
-                reasons.append("The rig file on the card is not used, because sortbin was started with --rig.")
+            return read_bytes(path, what, most)
         except SortbinError as error:
-            reasons.append(f"The rig file was refused. {error}")
-        return None, None
+            self._refuse(path.name, error)
+            return None
 
-    def _refuse(self, reason: str) -> None:
-        if reason and reason != self.refusal:
-            log.warning("%s", reason)
-        self.refusal = reason
+    def _refuse(self, name: str, error: SortbinError) -> None:
+        self._reasons.append(_("{} was refused. {}", name, error))
+
+    def _reset_pin(self, stamp: str) -> None:
+        if stamp not in self._memory.now.index.taken:
+            self._memory.change(lambda index: replace(index, pin=None, taken=(*index.taken, stamp)))
+            self._note(CHANGE, _("The PIN was removed by a file on the card."))
+
+    def _restore(self, path: Path, content: bytes) -> None:
+        try:
+            saved, files = backup.parse_backup(content, path)
+            text = _("{} was restored. The calibration from before it is one undo away.", path.name)
+            index = backup.restored(self._memory.now.index, saved)
+            self._commit(replace(index, taken=(*index.taken, digest_of(content))), files, [text])
+        except SortbinError as error:
+            self._refuse(path.name, error)
+
+    def _take(self, models: dict[Path, bytes], rig: bytes | None, may_change_rig: bool) -> None:
+        """Try the rig file and the models together, since each may need the other, and then each alone."""
+        memory, before = self._memory, self._memory.now
+        new, notices = self._sift(models)
+        card, index = [digest_of(content) for content in models.values()], before.index
+        is_new_rig = rig is not None and digest_of(rig) not in index.card
+        if memory.fixed_rig and rig not in (None, memory.fixed_rig[1]):
+            self._reasons.append(_("The rig file on the card is not used, because sortbin was started with --rig."))
+        entries, files = list(new), [*new.values(), *filter(None, [rig] * is_new_rig)]
+        if rig is not None and is_new_rig and not memory.fixed_rig:
+            try:
+                with_rig = replace(index, rig=digest_of(rig))
+                memory.try_out(with_rig.with_model(entries[-1]) if entries else with_rig, files)
+                if not may_change_rig:
+                    raise _MustWaitError
+                index = with_rig
+            except SortbinError as error:
+                self._refuse(_("The rig file"), error)
+                rig = None
+        if entries:
+            try:
+                index = memory.try_out(index.with_model(entries[-1], *entries), files).index
+                index = replace(index, taken=tuple({*index.taken, *(entry.digest for entry in entries)}))
+            except SortbinError as error:
+                self._refuse(entries[-1].name, error)
+        index = replace(index, card=(*card, *([digest_of(rig)] if rig is not None else [])))
+        if index != before.index or new:
+            after = memory.try_out(index, files)
+            self._commit(
+                index, [each for each in files if digest_of(each) in index.digests], notices + _effects(before, after)
+            )
+
+    def _sift(self, models: dict[Path, bytes]) -> tuple[dict[Entry, bytes], list[str]]:
+        """Return the models to take. Each is taken once only, but the card may mend the bin's own damaged copy."""
+        now, new, notices = self._memory.now, {}, []
+        for path, content in models.items():
+            entry = Entry(class_name(path.stem), digest_of(content))
+            in_use = now.index.model and now.index.model.digest == entry.digest
+            if entry.digest not in now.index.taken or (in_use and now.model_problem):
+                try:
+                    model_file.parse(content, path)
+                    new[entry] = content
+                except SortbinError as error:
+                    self._refuse(path.name, error)
+            elif entry.digest not in now.index.card and not in_use:
+                notices.append(
+                    _("{} was taken once before, so it is not used now. Type models to choose it.", path.name)
+                )
+                if entry.digest not in now.index.digests:  # it was dropped as old, so list it again
+                    self._memory.change(lambda index: replace(index, models=(*index.models, entry)), content)  # noqa: B023
+        return new, notices
+
+    def _commit(self, index: Index, files: list[bytes], notices: list[str]) -> None:
+        before = self._memory.now.index
+        kept = tuple(map(translations, notices)) or index.notices
+        self._memory.change(lambda _index: replace(index, notices=kept), *files)
+        if index.rig != before.rig:
+            self._note(CHANGE, _("Took a new rig file."))
+        if index.model and index.model != before.model:
+            self._note(CHANGE, _("Took the model {}.", index.model.name))
+        for notice in notices:
+            self._note(CHANGE, notice)
+
+
+def _effects(before: Outfit, after: Outfit) -> list[str]:
+    """Say how a push meets what was done on the console."""
+    old, new, notices = before.index, after.index, []
+    if old.model and old.model.taught and new.model != old.model:
+        notices.append(_("A push replaced the taught model {}. It is kept: type rollback to use it.", old.model.name))
+    written = flattened(after.table)
+    if new.rig != old.rig and (standing := [k for k, v in new.calibration.changes.items() if written.get(k) != v]):
+        text = _("Values set on the console stand over the new rig file's: {}. Type rig.", ", ".join(standing))
+        notices.append(text)
+    return notices

@@ -1,4 +1,4 @@
-"""A lot: all that was sorted from one start to the next stop, by one model."""
+"""A lot: all that was sorted from one start to the next stop, by one model. And the events between them."""
 
 import uuid
 from collections import Counter
@@ -6,6 +6,14 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 PASSED = ""  # the outlet of what goes to the good bin
+FAULT, REFUSAL, CHANGE = "fault", "refusal", "change"  # kinds of event
+
+
+@dataclass(frozen=True)
+class Event:
+    time: str
+    kind: str
+    text: str
 
 
 @dataclass
@@ -19,6 +27,7 @@ class Lot:
     unsorted: int = 0  # objects known to have passed without being judged or shot at
     faults: tuple[str, ...] = ()
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)  # by class and outlet
+    name: str = ""
 
     def copy(self) -> "Lot":
         return replace(self, counts=self.counts.copy())
@@ -26,6 +35,10 @@ class Lot:
     @property
     def objects(self) -> int:
         return self.counts.total()
+
+    @property
+    def ejected_share(self) -> float:
+        return sum(count for (_, outlet), count in self.counts.items() if outlet != PASSED) / max(self.objects, 1)
 
     @property
     def holds_unsorted(self) -> bool:

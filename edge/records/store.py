@@ -1,80 +1,71 @@
-"""The models and the rig file that a bin has taken.
+"""A bin's index and the files that it names.
 
 Files are named by their content and written before the one index that points to them, which is replaced whole.
-So a power cut leaves the old choice or the new one.
+So a power cut leaves the old settings or the new ones.
 """
 
 import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
-from msgspec.structs import replace
 
-from edge.errors import SortbinError
+from edge.errors import DamagedError, SortbinError
 from edge.files import read_bytes, write_bytes
+from edge.phrases import _
+from edge.records.index import FORMAT, Index
 
-FORMAT = 1
-
-Digest = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{64}$")]
-
-
-class Entry(msgspec.Struct, frozen=True):
-    name: str
-    digest: Digest
+MAX_BYTES = 64 << 20
 
 
-class Index(msgspec.Struct, frozen=True):
-    sortbin_format: int = FORMAT
-    model: Entry | None = None
-    previous: Entry | None = None
-    rig: Digest | None = None
-    taken: tuple[str, ...] = ()  # every model ever taken
+class _Version(msgspec.Struct):
+    sortbin_format: int
 
 
 def digest_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def parse_index(content: bytes, path: Path) -> Index:
+    try:
+        if (version := msgspec.json.decode(content, type=_Version).sortbin_format) > FORMAT:
+            raise SortbinError(_("{} has the newer format {}. Update sortbin.", path, version))
+        return msgspec.json.decode(content, type=Index)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise DamagedError(_("{} is damaged.", path)) from None
+
+
 class Store:
+    """If the index is damaged, its spare copy is read. If both are, the bin begins anew and deletes no file."""
+
     def __init__(self, state: Path) -> None:
-        self._index_path, self._files = state / "index.json", state / "files"
-        self.index = Index()
-        if self._index_path.exists():
+        self.state, self._files = state, state / "files"
+        self._paths = state / "index.json", state / "index-spare.json"
+        self.index, self.problem = Index(), ""
+        for path in filter(Path.exists, self._paths):
             try:
-                self.index = msgspec.json.decode(read_bytes(self._index_path, "index"), type=Index)
-            except msgspec.DecodeError:
-                raise SortbinError(f"{self._index_path} is damaged. Remove it, and push the model again.") from None
-        if self.index.sortbin_format > FORMAT:
-            raise SortbinError(f"{self._index_path} has the newer format {self.index.sortbin_format}. Update sortbin.")
+                self.index, self.problem = parse_index(read_bytes(path, _("index"), MAX_BYTES), path), ""
+                break
+            except DamagedError as error:
+                self.problem = _("{} The settings are lost: push a backup, or calibrate again.", error)
 
-    def model_path(self, entry: Entry) -> Path:
-        return self._files / f"{entry.digest}.sortbin"
+    def path_of(self, digest: str) -> Path:
+        return self._files / digest
 
-    @property
-    def rig_path(self) -> Path | None:
-        return self._files / f"{self.index.rig}.toml" if self.index.rig else None
+    def read(self, digest: str, what: str) -> bytes:
+        return read_bytes(self.path_of(digest), what, MAX_BYTES)
 
-    def take(self, model: tuple[str, bytes] | None, rig: bytes | None) -> None:
-        """Keep a model with its name, a rig file, or both at once."""
-        index = self.index
+    def commit(self, index: Index, contents: Iterable[bytes] = ()) -> None:
+        if self.problem and self._files.exists() and not (self.state / "files-damaged").exists():
+            self._files.rename(self.state / "files-damaged")
         self._files.mkdir(parents=True, exist_ok=True)
-        if model:
-            entry = Entry(model[0], digest_of(model[1]))
-            write_bytes(self.model_path(entry), model[1])
-            if entry.digest not in index.taken:
-                index = replace(index, model=entry, previous=index.model, taken=(*index.taken, entry.digest))
-        if rig:
-            write_bytes(self._files / f"{digest_of(rig)}.toml", rig)
-            index = replace(index, rig=digest_of(rig))
-        self._commit(index)
-
-    def roll_back(self) -> None:
-        self._commit(replace(self.index, model=self.index.previous, previous=self.index.model))
-
-    def _commit(self, index: Index) -> None:
-        write_bytes(self._index_path, msgspec.json.encode(index))
+        for content in contents:
+            write_bytes(self.path_of(digest_of(content)), content)
+        write_bytes(self._paths[0], encoded := msgspec.json.encode(index))
         self.index = index
-        wanted = {self.rig_path, *(self.model_path(entry) for entry in (index.model, index.previous) if entry)}
-        for path in {*self._files.iterdir(), *self._index_path.parent.glob(".draft-*")} - wanted:
-            path.unlink()
+        with suppress(OSError, SortbinError):  # the change is made; the rest is tidying
+            write_bytes(self._paths[1], encoded)
+            wanted = set(map(self.path_of, index.digests))
+            for path in {*self._files.iterdir(), *self.state.glob(".draft-*")} - wanted:
+                path.unlink()

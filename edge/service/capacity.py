@@ -12,6 +12,7 @@ from edge.cameras.camera import frames_of
 from edge.inference.model import Classifier
 from edge.inference.model_file import load
 from edge.inference.svm import RbfSvm
+from edge.phrases import _
 from edge.rig import REFERENCE, Rig
 from edge.sorting.loop import Sorter
 from edge.sorting.rehearsal import rehearse
@@ -35,6 +36,24 @@ class Capacity:
     limited_by: str
     min_distance_mm: int
     best_distance_mm: int
+    speed_mm_s: float
+    grams: float
+
+    def in_words(self, rig: Rig | None) -> list[str]:
+        near = [each for each in (rig.outlet if rig else ()) if each.distance_mm < self.min_distance_mm]
+        rates = self.speed_mm_s, self.objects_per_s, self.kg_per_hour, self.grams
+        distances = self.min_distance_mm, self.best_distance_mm
+        return [
+            _(
+                "Timed on simulated frames: {:.0f} us a frame, and {:.0f} us an object.",
+                self.us_per_frame,
+                self.us_per_object,
+            ),
+            _("At {:.0f} mm/s it can sort about {} objects a second, or {} kg an hour at {:g} g each.", *rates),
+            _("The limit is {}.", self.limited_by),
+            _("Put the nozzles at least {} mm past the image centre; {} is best.", *distances),
+            *(_("FAIL outlet {}: at {:g} mm it is too near.", each.name, each.distance_mm) for each in near),
+        ]
 
 
 def warm_kernels() -> None:
@@ -57,9 +76,12 @@ def measure(classifier: Classifier, rig: Rig, speed_mm_s: float, grams: float, l
     scene = Scene(belt=rig.belt, camera=optics, feed=Feed(speed_mm_s=speed_mm_s, size_mm=size_mm))
     room = _COVER * speed_mm_s * view.width_mm / (math.pi / 4 * size_mm**2)
     frame_s, object_s, slowest_s = _time_loop(classifier, rig, scene, room)
-    limits = {"the processor": max(_CORE_SHARE - frame_s * camera.fps, 0) / object_s, "room on the belt": room}
+    limits: dict[str, float] = {
+        _("the processor"): max(_CORE_SHARE - frame_s * camera.fps, 0) / object_s,
+        _("room on the belt"): room,
+    }
     if speed_mm_s * period_s * 2 > view.length_mm - size_mm:
-        limits["the camera, which must see each object twice: slow the belt or raise fps"] = 0
+        limits[_("the camera, which must see each object twice: slow the belt or raise fps")] = 0
     limit = min(limits, key=lambda name: limits[name])
     latency_s = 2 * period_s if latency_ms is None else latency_ms / 1000
     lead_mm = (
@@ -70,7 +92,15 @@ def measure(classifier: Classifier, rig: Rig, speed_mm_s: float, grams: float, l
     best_mm = max(math.ceil(view.length_mm / 2 + speed_mm_s * period_s + lead_mm), least_mm)
     rate = round(limits[limit])
     return Capacity(
-        round(frame_s * 1e6, 1), round(object_s * 1e6, 1), rate, round(rate * grams * 3.6), limit, least_mm, best_mm
+        round(frame_s * 1e6, 1),
+        round(object_s * 1e6, 1),
+        rate,
+        round(rate * grams * 3.6),
+        limit,
+        least_mm,
+        best_mm,
+        speed_mm_s,
+        grams,
     )
 
 

@@ -16,14 +16,20 @@ import serial
 
 from edge.cameras.camera import frames_of
 from edge.cameras.kinds import open_camera
+from edge.console import BAUD
 from edge.errors import SortbinError
+from edge.phrases import _, joined, reason
 from edge.rig import CameraSettings, Rig, safely_wired
-from edge.service.console import BAUD
 from edge.valves.link import ValveLink, setup_for
 
 THERMAL, COMMAND_LINE = Path("/sys/class/thermal"), Path("/proc/cmdline")
 _HOT_C = 75  # a Pi slows itself from 80
-_THROTTLE_BITS = {0: "the supply voltage is low", 1: "the clock is capped", 2: "it is throttled", 3: "it is too hot"}
+_THROTTLE_BITS = {
+    0: _("the supply voltage is low"),
+    1: _("the clock is capped"),
+    2: _("it is throttled"),
+    3: _("it is too hot"),
+}
 
 
 @dataclass(frozen=True)
@@ -32,25 +38,31 @@ class Check:
     ok: bool
     detail: str
 
+    def in_words(self) -> str:
+        return _("{} {}: {}", _("ok  ") if self.ok else _("FAIL"), self.name, self.detail)
+
 
 def run_checks(rig: Rig | None, port: str | None) -> tuple[list[Check], float | None]:
     """Return the checks, and the camera's worst latency in milliseconds if it could be measured."""
     latencies_ms: list[float] = []
     probes: dict[str, Callable[[], str]] = {
-        "camera": lambda: _camera(rig.camera if rig else CameraSettings(), latencies_ms),
-        "pins": lambda: _pins(rig),
-        "priority": _priority,
-        "serial": lambda: _serial(port),
-        "temperature": _temperature,
-        "throttling": _throttling,
+        _("camera"): lambda: _camera(rig.camera if rig else CameraSettings(), latencies_ms),
+        _("pins"): lambda: _pins(rig),
+        _("priority"): _priority,
+        _("serial"): lambda: _serial(port),
     }
+    return check_all(probes), max(latencies_ms, default=None)
+
+
+def check_all(probes: dict[str, Callable[[], str]]) -> list[Check]:
+    """Run some probes, and those of the board's health. A probe raises SortbinError if something is wrong."""
     checks = []
-    for name, probe in probes.items():
+    for name, probe in (probes | {_("temperature"): _temperature, _("throttling"): _throttling}).items():
         try:
             checks.append(Check(name, True, probe()))
         except (SortbinError, OSError, RuntimeError) as error:
-            checks.append(Check(name, False, str(error)))
-    return checks, max(latencies_ms, default=None)
+            checks.append(Check(name, False, reason(error)))
+    return checks
 
 
 def _camera(settings: CameraSettings, latencies_ms: list[float]) -> str:
@@ -59,44 +71,46 @@ def _camera(settings: CameraSettings, latencies_ms: list[float]) -> str:
         for frame in islice(frames_of(camera, 1), round(settings.fps)):
             latencies_ms.append((time.monotonic_ns() - frame.exposed_ns) / 1e6)
             times_ns.append(frame.exposed_ns)
-            (height, width, _), level = frame.pixels.shape, float(np.median(frame.pixels[::16, ::16]))
+            (height, width), level = frame.pixels.shape[:2], float(np.median(frame.pixels[::16, ::16]))
             del frame  # its buffer is the camera's
     if len(times_ns) < round(settings.fps):
-        raise SortbinError("The camera went silent. Check its cable.")
+        raise SortbinError(_("The camera went silent. Check its cable."))
     fps = 1e9 * (len(times_ns) - 1) / (times_ns[-1] - times_ns[0])
     detail = (
         f"{width}x{height} at {fps:.1f} frames a second, at most {max(latencies_ms):.0f} ms old; level {level:.0f}."
     )
     if fps < 0.9 * settings.fps:
-        raise SortbinError(f"{detail} The rig file asks for {settings.fps:g}. Lower fps there.")
+        raise SortbinError(_("{} The rig file asks for {:g}. Lower fps there.", detail, settings.fps))
     return detail
 
 
 def _pins(rig: Rig | None) -> str:
     if rig is None:
-        raise SortbinError("There is no rig file. Give --rig, or push one.")
+        raise SortbinError(_("There is no rig file. Give --rig, or push one."))
     with closing(ValveLink(setup_for(safely_wired(rig)))) as link:
         if rig.control.pressure_pin not in (None, *link.closed_switches):
-            raise SortbinError("The pressure switch is open. Check the air.")
-    return f"{len(rig.limits)} valves and {len(rig.control.outputs)} other outputs were held low."
+            raise SortbinError(_("The pressure switch is open. Check the air."))
+    return _("{} valves and {} other outputs were held low.", len(rig.limits), len(rig.control.outputs))
 
 
 def _priority() -> str:
     probe = "import sys; from edge.valves.process import take_priority; sys.exit(not take_priority())"
     if subprocess.run([sys.executable, "-P", "-c", probe], check=False).returncode:
-        raise SortbinError("This user may not use real-time priority, so valves may be late. The service has its own.")
-    return "The valve process may use real-time priority."
+        raise SortbinError(
+            _("This user may not use real-time priority, so valves may be late. The service has its own.")
+        )
+    return _("The valve process may use real-time priority.")
 
 
 def _serial(port: str | None) -> str:
     if port is None:
-        raise SortbinError("No port was named. Give --serial.")
+        raise SortbinError(_("No port was named. Give --serial."))
     serial.Serial(port, BAUD).close()
     if any(
         f"console={name}" in COMMAND_LINE.read_text() for name in (Path(port).name, Path(os.path.realpath(port)).name)
     ):
-        raise SortbinError(f"The login console uses {port}. Turn that off in raspi-config.")
-    return f"{port} opens at {BAUD} baud."
+        raise SortbinError(_("The login console uses {}. Turn that off in raspi-config.", port))
+    return _("{} opens at {} baud.", port, BAUD)
 
 
 def _temperature() -> str:
@@ -107,17 +121,17 @@ def _temperature() -> str:
         except (OSError, TypeError):  # a Jetson has zones that are asleep
             continue
     if max(degrees, default=0) > _HOT_C:
-        raise SortbinError(f"{max(degrees):.0f} C is too hot. Add a fan or shade.")
-    return f"{max(degrees):.0f} C." if degrees else "This machine has no sensor."
+        raise SortbinError(_("{:.0f} C is too hot. Add a fan or shade.", max(degrees)))
+    return f"{max(degrees):.0f} C." if degrees else _("This machine has no sensor.")
 
 
 def _throttling() -> str:
     if not shutil.which("vcgencmd"):
-        return "Not checked: only a Raspberry Pi reports it."
+        return _("Not checked: only a Raspberry Pi reports it.")
     said = subprocess.run(["vcgencmd", "get_throttled"], capture_output=True, text=True, check=False)
     if not said.stdout.startswith("throttled=0x"):
-        raise SortbinError("vcgencmd does not answer. This user must be in the group video.")
+        raise SortbinError(_("vcgencmd does not answer. This user must be in the group video."))
     flags = int(said.stdout.partition("=")[2], 16)
     if causes := [cause for bit, cause in _THROTTLE_BITS.items() if (flags | flags >> 16) >> bit & 1]:
-        raise SortbinError(f"Now or since boot, {' and '.join(causes)}. Check the power supply and the cooling.")
-    return "None since boot."
+        raise SortbinError(_("Now or since boot, {}. Check the power supply and the cooling.", joined(causes, "; ")))
+    return _("None since boot.")

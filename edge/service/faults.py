@@ -2,20 +2,37 @@
 
 from dataclasses import dataclass
 
+from edge.phrases import _, joined
+
 ADVICE = {
-    "camera-silent": "The camera sends no pictures. Check its cable.",
-    "lamp-dark": "The picture has gone dark. Check the lamp, and that nothing covers the lens.",
-    "lens-blocked": "Something hides the belt. Wipe the lens, and clear away whatever lies in view.",
-    "nothing-seen": "The feeder ran, and the camera saw nothing go by. Check the hopper, the belt and the lens.",
-    "valves-dead": "The program that times the valves ended. If it happens again, check the power supply.",
-    "stalled": "The sorter was held up for half a second. Check the board's temperature and power supply.",
-    "late-shots": "Rejects pass before their valves can open. Slow the belt, or move the nozzles further away.",
-    "not-aimed": "Rejects pass that no valve can blow at. Check direction, nozzles and valve limits in the rig file.",
-    "not-followed": "Objects pass without being judged. Check direction in the rig file, and the side guides.",
-    "no-air": "The air pressure is low. Check the compressor, the hoses and the dump valve.",
-    "no-model": "There is no model. Put one on the card with 'sortbin push'.",
-    "bad-model": "The model cannot be used. Push it again, or type rollback.",
-    "stopped-early": "Sorting was ended before the belt was clear.",
+    "camera-silent": _("The camera sends no pictures. Check its cable."),
+    "camera-gaps": _(
+        "The camera keeps losing pictures, and objects pass unseen. Check its cable and the power supply."
+    ),
+    "lamp-dark": _(
+        "The picture has gone dark. Check the lamp and the lens. If the lamp has aged, type calibrate light."
+    ),
+    "lens-blocked": _(
+        "Something hides the belt. Wipe the lens and clear the view. If it belongs, type calibrate belt."
+    ),
+    "light-changed": _("The light has changed too much to be corrected. Check the lamps, then type calibrate light."),
+    "belt-changed": _("The belt does not look as it did. Clean it, check the lamps, then type calibrate light."),
+    "dirty": _("The belt or the lens is too dirty to sort on. Clean them."),
+    "too-many-rejects": _(
+        "Far more is ejected than usual. If the crop has changed, type teach. If the lot really is so poor, type usual."
+    ),
+    "nothing-seen": _("The feeder ran, and the camera saw nothing go by. Check the hopper, the belt and the lens."),
+    "valves-dead": _("The program that times the valves ended. If it happens again, check the power supply."),
+    "stalled": _("The sorter was held up. Check the board's temperature and power supply."),
+    "late-shots": _("Rejects pass before their valves can open. Slow the belt, or move the nozzles further away."),
+    "not-aimed": _("Rejects pass that no valve can blow at. Check the valves' limits, or type calibrate sheet."),
+    "not-followed": _("Objects pass without being judged. Check the side guides, or type calibrate sheet."),
+    "no-air": _("The air pressure is low. Check the compressor, the hoses and the dump valve."),
+    "no-model": _("There is no model. Put one on the card with 'sortbin push', or type teach."),
+    "bad-model": _("The model cannot be used. Push it again, or type rollback."),
+    "bad-rig": _("The rig file cannot be used. Push another, or type rig and mend it with set."),
+    "no-pins": _("The pins cannot be used."),
+    "stopped-early": _("Sorting was ended before the belt was clear."),
 }
 
 
@@ -26,4 +43,4 @@ class Fault:
 
     @property
     def advice(self) -> str:
-        return f"{ADVICE[self.name]} {self.detail}".strip()
+        return joined([ADVICE[self.name], self.detail])

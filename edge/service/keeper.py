@@ -1,50 +1,88 @@
-"""All of the service's disk work, so that a slow, full or read-only disk never holds up a frame."""
+"""The service's disk work, so that a slow, full or read-only disk never holds up a frame."""
 
 import logging
 import threading
+from collections import Counter, deque
+from pathlib import Path
 
-from edge.errors import SortbinError
+from edge.errors import DamagedError, SortbinError, printable
+from edge.phrases import _, reason
+from edge.records.collection import Collection
 from edge.records.intake import Intake
 from edge.records.ledger import INTERRUPTED, Ledger
-from edge.records.lot import Lot
+from edge.records.lot import CHANGE, Event, Lot
+from edge.records.memory import Memory
 
 log = logging.getLogger(__name__)
 
 _EVERY_S = 0.5
+_UNSAVED_EVENTS = 500
 
 
 class Keeper:
-    def __init__(self, ledger: Ledger, intake: Intake) -> None:
-        self.intake, self._ledger = intake, ledger
+    def __init__(self, memory: Memory, inbox: Path | None) -> None:
+        self.memory, self.intake = memory, Intake(memory, inbox, self.note)
+        self.ledger, self.collection = Ledger(memory.store.state), Collection(memory.store.state)
         self._unsaved: dict[str, Lot] = {}
-        self._posting, self._working, self._closing = threading.Lock(), threading.Lock(), threading.Event()
+        self._events: deque[Event] = deque(maxlen=_UNSAVED_EVENTS)
+        self._posting, self.working, self._closing = threading.Lock(), threading.RLock(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="keeper", daemon=True)
-        self.is_sorting, self.problem = False, ""
-        self.earlier_objects, self.last_faults = self._recover()
+        self.is_busy, self.problem = False, ""  # while busy, the rig must stay as it is
+        self.objects = 0  # in the bin's whole life
+        self.history: Counter[tuple[str, str]] = Counter()  # objects by model and class
+        self.last_faults = self._recover()
 
     def post(self, lot: Lot) -> None:
         with self._posting:
             self._unsaved[lot.key] = lot.copy()
 
-    def work(self) -> None:
-        """Save the lots and look in the inbox. What cannot be saved is kept for the next time."""
-        with self._working:
-            with self._posting:
-                lots = list(self._unsaved.values())
-            try:
-                if lots:
-                    self._ledger.save(lots)
-                    self.problem = ""
-            except SortbinError as error:
-                self._note(error)
-            else:
-                with self._posting:
-                    self._unsaved = {key: lot for key, lot in self._unsaved.items() if lot not in lots}
-            self.intake.look(may_change_rig=not self.is_sorting)
+    def note(self, kind: str, text: str) -> None:
+        log.info("%s", printable(text))
+        with self._posting:
+            self._events.append(Event(self.memory.now.time_now(), kind, text))
 
-    def roll_back(self) -> str:
-        with self._working:
-            return self.intake.roll_back().name
+    def remember(self, lot: Lot) -> None:
+        for (name, _outlet), count in () if "too-many-rejects" in lot.faults else lot.counts.items():
+            self.history[lot.model, name] += count
+
+    def events(self) -> list[Event]:
+        with self.working, self._posting:
+            unsaved = list(self._events)
+        return self.ledger.events() + unsaved
+
+    def work(self) -> None:
+        """Save lots and pictures, and look in the inbox. What cannot be saved is kept for the next time."""
+        with self.working:
+            self.save_lots_if_possible()
+            try:
+                now = self.memory.now
+                self.collection.save(now.index.collect_mb, now.model.classifier.model.classes if now.model else ())
+            except (SortbinError, OSError) as error:
+                self._complain(error)
+            self.intake.look(may_change_rig=not self.is_busy)
+
+    def save_lots_if_possible(self) -> None:
+        try:
+            self._save_lots()
+        except (SortbinError, OSError) as error:
+            self._complain(error)
+
+    def _save_lots(self) -> None:
+        with self.working:
+            with self._posting:
+                lots, events = list(self._unsaved.values()), list(self._events)
+            try:
+                if lots or events:
+                    self.ledger.save(lots, events)
+                    self.problem = ""
+            except DamagedError:
+                self.note(
+                    CHANGE, _("The lot records were damaged. They were set aside as {}.", self.ledger.set_aside())
+                )
+                return
+            with self._posting:
+                self._unsaved = {key: lot for key, lot in self._unsaved.items() if lot not in lots}
+                self._events = deque(list(self._events)[len(events) :], _UNSAVED_EVENTS)
 
     def start(self) -> None:
         self._thread.start()
@@ -61,20 +99,22 @@ class Keeper:
             except Exception:  # whatever one file does, counts must go on being saved
                 log.exception("The disk work failed.")
 
-    def _recover(self) -> tuple[int, tuple[str, ...]]:
-        """Mark any lot that a power cut or a crash left open. Return all objects so far, and the last lot's faults."""
+    def _recover(self) -> tuple[str, ...]:
+        """Mark any lot that a power cut or a crash left open. Return the last lot's faults."""
         try:
-            lots = self._ledger.lots()
+            lots = self.ledger.lots()
         except SortbinError as error:
-            self._note(error)
-            return 0, ()
+            self._complain(error)
+            return ()
         for lot in lots:
+            self.objects += lot.objects
+            self.remember(lot)
             if lot.running:
                 lot.running, lot.faults = False, (*lot.faults, INTERRUPTED)
                 self.post(lot)
-        return sum(lot.objects for lot in lots), lots[-1].faults if lots else ()
+        return lots[-1].faults if lots else ()
 
-    def _note(self, error: SortbinError) -> None:
+    def _complain(self, error: Exception) -> None:
         if str(error) != self.problem:
             log.error("%s Sorting goes on.", error)
-        self.problem = str(error)
+        self.problem = reason(error)

@@ -2,55 +2,93 @@
 
 import numpy as np
 
-from calibration.background import from_frames
 from edge.cameras.camera import Frame
-from edge.clock import Clock
 from edge.inference.model import Classifier
-from edge.rig import Rig
+from edge.records.collection import Collection
 from edge.service.books import Books
-from edge.service.panel import Panel
+from edge.service.lanes import Lanes
 from edge.service.sight import Sight
 from edge.service.streaks import Streaks
+from edge.sorting.choices import Choices
 from edge.sorting.loop import Sorter
 from edge.sorting.routing import PASS
-
-LEARN_FRAMES = 8
-_MOVING_MM_S = 2.0
+from edge.vision.finder import as_frame
+from edge.vision.portrait import portrait
 
 
 class Line:
-    def __init__(
-        self, empty: list[np.ndarray], classifier: Classifier, rig: Rig, period_ns: int, panel: Panel, clock: Clock
-    ) -> None:
-        background, self._clock = from_frames(empty), clock
-        self.sorter = Sorter(classifier, classifier.model.keep, rig, background, period_ns, panel, clock)
-        self._sight, self._streaks = Sight(background, self.sorter.finder.belt_colour), Streaks(self.sorter.troubles)
+    """`calibrated` says that a person has vouched for the sorter's background."""
+
+    def __init__(self, sorter: Sorter, calibrated: bool, books: Books, collection: Collection) -> None:
+        self.sorter, self.calibrated, self._books, self._collection = sorter, calibrated, books, collection
+        self._lanes, self._choices = None if calibrated else Lanes(sorter), Choices()
         self.blindness: str | None = None
-        self.frames = 0
-        self.proven = False  # it has sorted something, so its background is a real belt
+        self.has_sorted = False
+        self.restart()
+
+    @property
+    def is_trusted(self) -> bool:
+        """Its background is surely a real belt, and not a lamp that was off or a lens that was dirty."""
+        return self.calibrated or (self.has_sorted and not (self._lanes and self._lanes.problem))
 
     @property
     def problem(self) -> str | None:
-        return self.blindness or self._streaks.problem
+        strange = "belt-changed" if self._is_strange else None
+        slow = self.sight.problem or self._streaks.problem or (self._lanes.problem if self._lanes else None)
+        return self.blindness or strange or slow
 
     @property
-    def is_busy(self) -> bool:
-        tracks = self.sorter.tracker.tracks
-        return bool((~tracks["settled"] & (tracks["motion"]["speed"] > _MOVING_MM_S)).any())
+    def is_blind(self) -> bool:
+        return bool(self.blindness or self._is_strange)
 
-    def take(self, frame: Frame, books: Books) -> int:
+    def restart(self) -> None:
+        """Forget past troubles, and take the light as the next frame shows it."""
+        self.sorter.resume()
+        self.sorter.finder.lighting.stained_share = 0
+        self.sight, self.frames, self._is_strange = Sight(self.sorter.finder), 0, False
+        self._watch_streaks()
+
+    def take(self, frame: Frame) -> int:
         """Sort a frame, and return how many verdicts it gave."""
-        self.blindness, self.frames = self._sight.problem(frame), self.frames + 1
-        return 0 if self.blindness else self._count(self.sorter.step(frame), books)
+        self.frames += 1
+        if self.frames == 1 or self._is_strange:
+            found = self.sorter.finder.lighting.find(as_frame(frame.pixels))
+            self._is_strange = self.calibrated and not (found or self.has_sorted)
+            self.sight.review()
+        self.blindness = self.sight.blindness(frame)
+        if self.is_blind:
+            return 0
+        verdicts = self.sorter.step(frame)
+        if self.sorter.measured and self._collection.is_open and self._books.is_open:
+            self._collect(frame)
+        return self._count(verdicts)
 
-    def use(self, classifier: Classifier, books: Books) -> None:
-        self._count(self.sorter.hurry(), books)
-        self.sorter.use(classifier)
+    def use(self, classifier: Classifier, choices: Choices) -> None:
+        if classifier is not self.sorter.classifier:
+            self._count(self.sorter.hurry())
+            self.sorter.use(classifier)
+        self._choices = choices
+        self.sorter.choose(classifier.model.keep, choices)
+        self._watch_streaks()
 
-    def forgive(self) -> None:
-        self._streaks = Streaks(self.sorter.troubles)
+    def _watch_streaks(self) -> None:
+        usual, ejected = self._choices.usual_rejects, self.sorter.route != PASS
+        if usual is None:
+            usual = 1 if ejected.all() else self._books.usual_rejects(self.sorter.classifier.model.classes, ejected)
+        self.usual_rejects, self._streaks = usual, Streaks(self.sorter.troubles, usual)
 
-    def _count(self, verdicts: np.ndarray, books: Books) -> int:
-        rejects = int(np.count_nonzero(verdicts["outlet"] != PASS))
-        books.count(verdicts, self.sorter, self._streaks.update(self.sorter.troubles, len(verdicts), rejects))
+    def _count(self, verdicts: np.ndarray) -> int:
+        if len(verdicts) and self._books.is_open:
+            self.has_sorted = True
+            if self._lanes:
+                self._lanes.update(verdicts)
+        unsorted = self._streaks.update(self.sorter.troubles, verdicts["outlet"] != PASS)
+        self._books.count(verdicts, self.sorter, unsorted)
         return len(verdicts)
+
+    def _collect(self, frame: Frame) -> None:
+        if self.sorter.measured:
+            sorter, (patches, scores) = self.sorter, self.sorter.measured
+            label = sorter.classifier.model.classes[int(scores[0].argmax())]
+            if self._collection.wants(label):
+                self._collection.offer(label, portrait(frame.pixels, sorter.finder, patches, 0, sorter.view.mm_per_px))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from edge.clock import SECOND_NS, Clock
 from edge.rig import Control
+from edge.service.meter import Meter
 from edge.valves.outputs import Outputs
 from edge.valves.timetable import Misses, Shot
 
@@ -24,8 +25,8 @@ class _Switch:
 class Panel:
     """The loop's valves. Shots reach the real ones only while it is `armed`."""
 
-    def __init__(self, outputs: Outputs, control: Control, clock: Clock) -> None:
-        self.outputs, self._control, self._clock = outputs, control, clock
+    def __init__(self, outputs: Outputs, control: Control, meter: Meter, clock: Clock) -> None:
+        self.outputs, self._control, self._meter, self._clock = outputs, control, meter, clock
         self._button = _Switch(control.button_pin, closed=True)  # so that one stuck down at boot starts nothing
         self._pressure = _Switch(control.pressure_pin, closed=True)
         self._levels: dict[int, bool] = {}
@@ -41,7 +42,9 @@ class Panel:
 
     def schedule(self, shots: Iterable[Shot]) -> None:
         shots = list(shots) if self.armed else []
-        self.busy_until_ns = max([self.busy_until_ns, *(off_ns for _, _, off_ns in shots)])
+        for _, on_ns, off_ns in shots:
+            self.busy_until_ns = max(self.busy_until_ns, off_ns)
+            self._meter.count_shot(on_ns)
         self.outputs.schedule(shots)
 
     def poll(self) -> bool:

@@ -1,22 +1,31 @@
 """The bin's states: stopped, starting, sorting, clearing the belt, and fault."""
 
 import logging
+from collections.abc import Callable
 from enum import Enum, auto
 
 import numpy as np
 
-from edge.cameras.camera import Camera, Frame
+from calibration.background import Background, cells_of, from_cells
+from edge.cameras.camera import Frame, LiveCamera
 from edge.clock import SECOND_NS, Clock
+from edge.phrases import _
+from edge.records.lot import FAULT
+from edge.records.memory import Named
 from edge.rig import Rig
 from edge.service.books import Books
 from edge.service.faults import Fault
 from edge.service.keeper import Keeper
-from edge.service.line import LEARN_FRAMES, Line
+from edge.service.line import Line
+from edge.service.meter import Meter
 from edge.service.panel import Panel
+from edge.sorting.loop import Sorter
+from edge.valves.link import setup_for
 from edge.valves.outputs import Outputs, ValvesDeadError
 
 log = logging.getLogger(__name__)
 
+_LEARN_FRAMES = 8
 _WAIT_S = 0.02  # for a frame, between heartbeats
 _SILENT_NS = 3 * SECOND_NS // 10
 _CAMERA_START_NS = 15 * SECOND_NS
@@ -34,149 +43,239 @@ class Phase(Enum):
 
 
 class Service:
-    """Call `turn` for as long as it is to run. All of its methods belong to that one thread."""
+    """Call `turn` for as long as it is to run. All of its methods belong to that one thread.
 
-    def __init__(self, rig: Rig, camera: Camera, outputs: Outputs, clock: Clock, keeper: Keeper) -> None:
-        self.rig, self.keeper, self._camera, self._clock = rig, keeper, camera, clock
-        self.panel, self.books = Panel(outputs, rig.control, clock), Books(keeper, clock)
-        self.model = keeper.intake.model
+    With a `standing` fault there is no machine to run, and it only answers the console.
+    """
+
+    def __init__(
+        self,
+        rig: Rig,
+        camera: LiveCamera,
+        outputs: Outputs,
+        clock: Clock,
+        keeper: Keeper,
+        standing: Fault | None = None,
+    ) -> None:
+        self.rig, self.keeper, self.camera, self.clock, self.standing = rig, keeper, camera, clock, standing
+        self.meter, self.books, self.outfit = Meter(clock), Books(keeper, clock), keeper.memory.now
+        self.panel = Panel(outputs, rig.control, self.meter, clock)
         self.line: Line | None = None
         self.fault: Fault | None = None
-        self._empty_frames: list[np.ndarray] = []
-        self.phase_ns = self._active_ns = clock()
-        self._silent_ns = clock() + _CAMERA_START_NS
-        self.phase = Phase.STOPPED
-        if keeper.intake.model_problem:
-            self._fail(Fault("bad-model", keeper.intake.model_problem))
-        elif "valves-dead" in keeper.last_faults:
-            self._fail(Fault("valves-dead"))
-        elif rig.control.auto_start:
+        self.onlooker: Callable[[Frame], None] | None = None  # is shown every frame
+        self.is_attended = self.is_ending = False
+        self._empty_cells: list[np.ndarray] = []
+        self.phase_ns = self.active_ns = self._turned_ns = clock()
+        self.phase, self._silent_ns = Phase.STOPPED, clock() + _CAMERA_START_NS
+        if standing:
+            self.phase, self.fault = Phase.FAULT, standing
+
+    def boot(self) -> None:
+        if self.standing:
+            return
+        if self.outfit.model_problem:
+            self.fail(Fault("bad-model", self.outfit.model_problem))
+        elif "valves-dead" in self.keeper.last_faults:
+            self.fail(Fault("valves-dead"))
+        elif self.rig.control.auto_start:
             self.start()
+
+    @property
+    def model(self) -> Named | None:
+        return self.outfit.model
 
     @property
     def is_running(self) -> bool:
         return self.phase not in (Phase.STOPPED, Phase.FAULT)
 
     @property
-    def camera_problem(self) -> str:
-        return getattr(self._camera, "problem", "")
+    def is_outdated(self) -> bool:
+        """The rig has other pins now, so the machine must be opened anew."""
+        now = self.keeper.memory.now
+        if self.standing:
+            return (now.rig, now.rig_problem) != (self.outfit.rig, self.outfit.rig_problem)
+        return now.rig is not self.rig and (not now.rig or setup_for(now.rig) != setup_for(self.rig))
 
     def start(self) -> None:
+        if self.standing or self.is_attended or self.is_ending:
+            return
         if self.phase == Phase.CLEARING:
             self._enter(Phase.SORTING)
         elif not self.is_running:
-            if self.line and not self.line.proven:
-                self.line = None  # its background may have been learned before the lamp was lit
+            self.adopt()
+            self.line = self.line if self.line and self.line.is_trusted else None
             if self.line:
-                self.line.forgive()
-            self.fault, self._empty_frames = None, []
+                self.line.restart()
+            self.fault, self._empty_cells = None, []
+            self.meter.restart()
             self._enter(Phase.STARTING)
 
     def stop(self) -> None:
         """Halt the feeder, and sort on until the belt is clear. In a fault, silence the alarm."""
-        if self.phase != Phase.CLEARING:
+        if self.phase != Phase.CLEARING and not self.standing:
             self.fault = None
             self._enter(Phase.CLEARING if self.phase == Phase.SORTING else Phase.STOPPED)
 
+    def attend(self) -> bool:
+        """Hand a stopped machine to a person, and say whether it was. Nothing starts it until `release`."""
+        if not self.is_running:
+            self.stop()
+            self.is_attended = self.keeper.is_busy = True
+        return self.is_attended
+
+    def release(self) -> None:
+        if self.is_attended:
+            self.is_attended, self.keeper.is_busy, self.onlooker = False, False, None
+            self.panel.halt()
+            self.adopt()
+            self._adjust_camera()
+            if self.line:
+                self.line.restart()
+
+    def new_lot(self) -> None:
+        if self.books.is_open and self.model:
+            self.books.open(self.model.name)
+
+    def end(self) -> None:
+        self.is_ending = True
+        self.stop()
+
     def abandon(self) -> None:
         """End at once, for a shutdown that cannot wait for the belt."""
-        if self.panel.armed:
-            self._fail(Fault("stopped-early"))
+        if self.books.is_open:
+            self.fail(Fault("stopped-early"))
 
     def turn(self) -> None:
         """Wait briefly for a frame, sort it, and act on whatever has changed."""
         try:
-            frame = self._camera.read(_WAIT_S)
-            self._adopt_model()
+            frame = self.camera.read(_WAIT_S)
+            self.adopt()
             if frame:
-                self._silent_ns = self._clock() + max(_SILENT_NS, 4 * self._camera.period_ns)
-                self._take(frame)
-            if not frame or not self.line or self.line.blindness:
+                self._silent_ns = self.clock() + max(_SILENT_NS, 4 * self.camera.period_ns)
+            if not (frame and self._take(frame)):
                 self.panel.schedule([])  # the heartbeat that a sorted frame would have sent
             if self.panel.poll():
-                (self.stop if self.is_running else self.start)()
+                (self.stop if self.is_running or self._would_resume else self.start)()
             if self.is_running and (fault := self._find_fault()):
-                self._fail(fault)
+                self.fail(fault)
             self._advance()
             self._show()
+            self._turned_ns = self.clock()
         except ValvesDeadError:
             self.fault, self.phase = Fault("valves-dead"), Phase.FAULT
             self.books.close(self.fault.name)
+            self.keeper.note(FAULT, _("Fault {}: {}", self.fault.name, self.fault.advice))
             raise
 
-    def _take(self, frame: Frame) -> None:
-        if self.line:
-            if self.line.take(frame, self.books):
-                self._active_ns, self.line.proven = self._clock(), self.line.proven or self.panel.armed
-        elif self.phase == Phase.STARTING and self.model:
-            self._empty_frames.append(frame.pixels.copy())
-            if len(self._empty_frames) == LEARN_FRAMES:
-                empty, self._empty_frames, classifier = self._empty_frames, [], self.model.classifier
-                self.line = Line(empty, classifier, self.rig, self._camera.period_ns, self.panel, self._clock)
-                self._enter(Phase.STARTING)
+    def fail(self, fault: Fault) -> None:
+        self._enter(Phase.FAULT)
+        self.fault = fault
+        self.panel.halt()
+        self.books.close(fault.name)
+        self.keeper.note(FAULT, _("Fault {}: {}", fault.name, fault.advice))
 
-    def _adopt_model(self) -> None:
-        model = self.keeper.intake.model
-        if model is None or model is self.model or self.keeper.intake.rig != self.rig:
+    def _take(self, frame: Frame) -> bool:
+        """Say whether the frame was sorted."""
+        began_ns, objects, line = self.clock(), 0, None if self.is_attended else self.line
+        if line and (objects := line.take(frame)):
+            self.active_ns = began_ns
+        elif not line and self.phase == Phase.STARTING:
+            self._learn(frame)
+        if self.onlooker:
+            self.onlooker(frame)
+        self.meter.count_frame(objects, began_ns)
+        return bool(line and not line.is_blind)
+
+    def _learn(self, frame: Frame) -> None:
+        self._empty_cells.append(cells_of(frame.pixels))
+        size_px, stored = frame.pixels.shape[1::-1], self.outfit.belt
+        if stored and stored.size_px == size_px:
+            self._open_line(stored)
+        elif len(self._empty_cells) >= _LEARN_FRAMES:
+            self._open_line(from_cells(self._empty_cells, size_px))
+
+    def _open_line(self, background: Background) -> None:
+        if self.model:
+            classifier, period_ns = self.model.classifier, self.camera.period_ns
+            sorter = Sorter(classifier, (), self.rig, background, period_ns, self.panel, self.clock)
+            self.line = Line(sorter, background is self.outfit.belt, self.books, self.keeper.collection)
+            self.line.use(classifier, self.outfit.index.choices)
+            self._empty_cells = []
+            self._enter(self.phase)
+
+    def adopt(self) -> None:
+        """Take up new settings between two frames. A new rig or belt waits until nothing is being sorted."""
+        old, new = self.outfit, self.keeper.memory.now
+        if new is old or self.standing or not new.rig:
             return
-        if self.line:
-            self.line.use(model.classifier, self.books)
-        if self.panel.armed:
-            self.books.open(model.name)
-        self.model = model
-        if self.fault and self.fault.name in ("no-model", "bad-model") and not self.rig.control.auto_start:
-            self.stop()
+        if new.rig != self.rig or new.belt is not old.belt:
+            if self.is_running or self.is_outdated:
+                return
+            same_picture = new.rig.camera == self.rig.camera and new.belt is old.belt
+            line, self.line, self.rig, self.outfit = self.line, None, new.rig, new
+            self._adjust_camera()
+            if line and line.is_trusted and same_picture:
+                self._open_line(line.sorter.finder.background)
+        self.outfit = new
+        if self.line and new.model and (new.model is not old.model or new.index.choices != old.index.choices):
+            self.line.use(new.model.classifier, new.index.choices)
+        if new.model and new.model is not old.model:
+            self.new_lot()
+            if self.fault and self.fault.name in ("no-model", "bad-model") and not self.rig.control.auto_start:
+                self.stop()
+
+    def _adjust_camera(self) -> None:
+        self.camera.adjust(self.rig.camera)
+        self._silent_ns = self.clock() + _CAMERA_START_NS
 
     def _find_fault(self) -> Fault | None:
-        now_ns, problem = self._clock(), self.keeper.intake.model_problem
+        now_ns, problem = self.clock(), self.outfit.model_problem
         if self.model is None:
             return Fault("bad-model", problem) if problem else Fault("no-model")
-        if self.panel.outputs.tripped and self.panel.armed:
+        if self.books.is_open and (self.panel.outputs.tripped or now_ns - self._turned_ns > _SILENT_NS):
             return Fault("stalled")
-        if now_ns > self._silent_ns:
-            return Fault("camera-silent", self.camera_problem)
+        if now_ns > self._silent_ns or (self.phase == Phase.STARTING and self.camera.problem):
+            return Fault("camera-silent", self.camera.problem)
         if self.line and self.line.problem:
             return Fault(self.line.problem)
         if not self.panel.has_air:
             return Fault("no-air")
-        unproven = self.line and not self.line.proven and self.rig.control.feeder is not None
+        unproven = self.line and not self.line.is_trusted and self.rig.control.feeder is not None
         if unproven and self.phase == Phase.SORTING and now_ns - self.phase_ns > _NOTHING_SEEN_NS:
             return Fault("nothing-seen")
         return None
 
     def _advance(self) -> None:
-        now_ns = self._clock()
-        if self.panel.outputs.tripped and not self.panel.armed:
+        now_ns = self.clock()
+        if self.panel.outputs.tripped and not self.books.is_open:
             self.panel.halt()
         elif self.phase == Phase.STARTING and self.line and self.model and now_ns - self.phase_ns >= _CHECK_NS:
-            if self._silent_ns - now_ns > _SILENT_NS // 2:  # a frame has just come
+            if self.line.frames > 1 and self._silent_ns - now_ns > _SILENT_NS // 2:  # a frame has just come
                 self.panel.armed = True
                 self.books.open(self.model.name)
                 self._enter(Phase.SORTING)
         elif self.phase == Phase.CLEARING and self.line:
-            self._active_ns = now_ns if self.line.is_busy else max(self._active_ns, self.phase_ns)
-            if now_ns > max(self._active_ns + self.rig.control.clear_s * SECOND_NS, self.panel.busy_until_ns):
+            self.active_ns = now_ns if self.line.sorter.tracker.is_busy else max(self.active_ns, self.phase_ns)
+            if now_ns > max(self.active_ns + self.rig.control.clear_s * SECOND_NS, self.panel.busy_until_ns):
                 self.panel.halt()
                 self.books.close()
                 self._enter(Phase.STOPPED)
-        elif self.phase == Phase.FAULT and self.rig.control.auto_start and now_ns - self.phase_ns > _RESUME_NS:
+        elif self._would_resume and now_ns - self.phase_ns > _RESUME_NS:
             self.start()
 
-    def _fail(self, fault: Fault) -> None:
-        self._enter(Phase.FAULT)
-        self.fault = fault
-        self.panel.halt()
-        self.books.close(fault.name)
-        log.error("Fault %s. %s", fault.name, fault.advice)
+    @property
+    def _would_resume(self) -> bool:
+        """Not with a wrong model, where each try would throw more good crop away."""
+        return bool(self.rig.control.auto_start and self.fault and self.fault.name != "too-many-rejects")
 
     def _enter(self, phase: Phase) -> None:
         if phase not in (self.phase, Phase.FAULT):
             log.info("%s.", phase.name.capitalize())
-        self.phase, self.phase_ns = phase, self._clock()
-        self.keeper.is_sorting = self.is_running
+        self.phase, self.phase_ns = phase, self.clock()
+        self.keeper.is_busy = self.is_running or self.is_attended
 
     def _show(self) -> None:
         """The lamp is steady while sorting, blinks slowly when ready, and quickly in a fault."""
         blink_ns = SECOND_NS // 8 if self.phase == Phase.FAULT else SECOND_NS
-        lamp = self.is_running or self._clock() // blink_ns % 2 == 0
+        lamp = self.is_running or self.clock() // blink_ns % 2 == 0
         self.panel.show(feeder=self.phase == Phase.SORTING, alarm=self.phase == Phase.FAULT, lamp=lamp)

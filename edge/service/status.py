@@ -3,9 +3,15 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from edge.clock import SECOND_NS
+from edge.phrases import _, recalled
+from edge.records.ledger import INTERRUPTED
+from edge.service.meter import Rates
 from edge.service.service import Phase, Service
+from edge.sorting.routing import PASS
 
 _STATES = {Phase.STOPPED: "stopped", Phase.STARTING: "stopped", Phase.FAULT: "fault"}
+_EMPTY_FEED_NS = 10 * SECOND_NS
 
 
 @dataclass(frozen=True)
@@ -15,7 +21,13 @@ class Status:
     since_ns: int  # when the phase began, by the monotonic clock
     model: str | None
     objects: int
+    lot_name: str
     lot_objects: int
+    shares: dict[str, float]  # of the lot, by class
+    ejected_share: float
+    rates: Rates
+    light: float | None  # over that in which the belt was learned
+    dirt: float | None
     fault: str | None
     advice: str | None
     warnings: list[str]
@@ -24,17 +36,38 @@ class Status:
 
 
 def status_of(service: Service) -> Status:
-    keeper, lot, fault = service.keeper, service.books.lot, service.fault
+    lot, fault, line = service.books.lot, service.fault, service.line
     return Status(
         state=_STATES.get(service.phase, "sorting"),
         phase=service.phase.name.lower(),
         since_ns=service.phase_ns,
         model=service.model.name if service.model else None,
-        objects=service.books.objects,
+        objects=service.keeper.objects,
+        lot_name=lot.name if lot else "",
         lot_objects=lot.objects if lot else 0,
+        shares=lot.shares(passed_only=False) if lot else {},
+        ejected_share=lot.ejected_share if lot else 0,
+        rates=service.meter.rates(),
+        light=round(float(line.sorter.finder.lighting.light.mean()), 3) if line else None,
+        dirt=round(line.sight.dirt, 3) if line else None,
         fault=fault.name if fault else None,
         advice=fault.advice if fault else None,
-        warnings=[text for text in (service.camera_problem, keeper.problem, keeper.intake.refusal) if text],
-        troubles=asdict(service.line.sorter.troubles) if service.line else {},
+        warnings=[text for text in _warnings(service) if text],
+        troubles=asdict(line.sorter.troubles) if line else {},
         valves=getattr(service.panel.outputs, "report", None),
     )
+
+
+def _warnings(service: Service) -> list[str]:
+    keeper, outfit, line = service.keeper, service.outfit, service.line
+    found = [service.camera.problem, keeper.problem, keeper.intake.refusal, keeper.memory.store.problem]
+    found += [outfit.belt_problem, *map(recalled, outfit.index.notices), *(line.sight.warnings if line else [])]
+    if INTERRUPTED in keeper.last_faults and not service.books.lot:
+        found.append(_("The last lot was cut short by a power cut or a crash. It holds unsorted product."))
+    if service.phase == Phase.SORTING and service.clock() - max(service.active_ns, service.phase_ns) > _EMPTY_FEED_NS:
+        found.append(_("Nothing is coming. Check the hopper."))
+    if service.model and not service.standing:
+        model = service.model.classifier.model
+        if (outfit.index.choices.route(model.classes, model.keep, service.rig.outlet) == PASS).all():
+            found.append(_("Every class passes, so nothing is ejected. Type classes."))
+    return found

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from edge.jit import kernel, step
-from edge.sorting.matching import AREA_RATIO, expected, match, usual_speed
+from edge.sorting.matching import AREA_RATIO, expected, in_view, match, usual_speed
 from edge.sorting.motion import add_sighting, bend, fit, restart, speed_after
 from edge.sorting.tracks import NONE
 
@@ -36,13 +36,20 @@ def _see(track: np.void, spot: np.void, flow: np.void) -> None:
     motion["along_mm"] = track["last_along_mm"] = spot["along_mm"]
     motion["across_mm"] = track["last_across_mm"] = spot["across_mm"]
     track["cells"], track["missed"] = spot["cells"], 0
+    track["doubtful"] &= track["seen"] + 1 < _TRUSTED and 2 * spot["cells"] < flow["usual_cells"]
     track["seen"] += 1
+    moved_mm = abs(spot["along_mm"] - track["rest_along_mm"]) + abs(spot["across_mm"] - track["rest_across_mm"])
+    if track["seen"] == 1 or moved_mm > 4 * flow["mm_per_px"]:
+        track["rest_along_mm"], track["rest_across_mm"] = spot["along_mm"], spot["across_mm"]
+        track["rest_ns"], track["rest_verdicts"] = flow["frame_ns"], flow["verdicts"]
 
 
 @step
 def _begin(track: np.void, spot: np.void, index: int, flow: np.void) -> None:
     track["number"], track["spot"], track["settled"], track["gone"] = flow["numbered"], index, spot["settled"], False
     track["seen"] = track["views"] = 0
+    before_mm = spot["along_mm"] - flow["speed"] * (flow["frame_ns"] - flow["last_frame_ns"]) * 1e-9
+    track["doubtful"] = 2 * spot["cells"] < flow["usual_cells"] and in_view(before_mm, spot["length_mm"], flow)
     track["scores"][:] = 0.0
     track["first_along_mm"], motion = spot["along_mm"], track["motion"]
     _see(track, spot, flow)

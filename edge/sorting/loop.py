@@ -11,10 +11,12 @@ from edge.clock import FAR_FUTURE_NS, Clock
 from edge.inference.model import Classifier
 from edge.rig import Rig
 from edge.sorting.aim import Aimer
-from edge.sorting.routing import routes
+from edge.sorting.choices import Choices
+from edge.sorting.contrast import stain_limits
 from edge.sorting.tracker import Tracker
 from edge.valves.timetable import Valves
 from edge.vision.finder import Finder
+from edge.vision.patches import Patches
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Troubles:
     late_shots: int
     cut_shots: int
     dropped_frames: int
+    blind_gaps: int  # runs of dropped frames so long that an object could cross the view unseen
     unjudged: int
     unaimed: int
 
@@ -40,55 +43,67 @@ class Sorter:
         clock: Clock,
     ) -> None:
         self.classifier, self.rig, self.view = classifier, rig, rig.belt.view(background.size_px)
-        self.route = routes(classifier.model.classes, keep, rig.outlet)
-        self.finder = Finder(background, classifier.model.usual_size.rounded)
+        self.finder = Finder(background)
         self.tracker, self.aimer = Tracker(self.view, period_ns), Aimer(rig.outlet)
         self._valves, self._clock, self._period_ns = valves, clock, period_ns
         self._last_ns: int | None = None
-        self._dropped_frames = 0
+        self._dropped_frames = self._blind_gaps = 0
+        self.measured: tuple[Patches, np.ndarray] | None = None  # in the last frame, with their scores
+        self.use(classifier)
+        self.choose(keep, Choices())
 
     def step(self, frame: Frame) -> np.ndarray:
         """Sort one frame. Return the verdicts that it fixed, which are valid until the next."""
-        model = self.classifier.model
+        model, self.measured = self.classifier.model, None
         blobs = self.finder.find(frame.pixels)
         unmeasured = self.tracker.follow(blobs, frame.exposed_ns, model.views)
         if len(unmeasured):
             patches = self.finder.cut(unmeasured, model.patch_px, self.view.mm_per_px)
-            features = self.classifier.measure(patches)
-            self.tracker.score(self.classifier.classify(features))
-        verdicts = self.tracker.settle(self.route, self.aimer.outlets, self._clock())
-        self._valves.schedule(self.aimer.shots(verdicts))
+            scores = self.classifier.classify(self.classifier.measure(patches))
+            self.tracker.score(scores)
+            self.measured = patches, scores
+        verdicts = self._fire(self._clock())
+        if len(marks := self.tracker.give_up_marks(blobs)):
+            self.finder.absorb(marks)
         self.finder.adapt()
         self._count_drops(frame.exposed_ns)
         return verdicts
 
     def finish(self) -> np.ndarray:
         """Fix the verdicts of all that is still in view, when no more frames will come."""
-        verdicts = self.tracker.settle(self.route, self.aimer.outlets, self._clock(), ending=True)
-        self._valves.schedule(self.aimer.shots(verdicts))
-        return verdicts
+        return self._fire(self._clock(), ending=True)
 
     def hurry(self) -> np.ndarray:
         """Fix the verdicts of all that has been measured, as must be done before `use`."""
-        verdicts = self.tracker.settle(self.route, self.aimer.outlets, FAR_FUTURE_NS)
-        self._valves.schedule(self.aimer.shots(verdicts))
-        return verdicts
+        return self._fire(FAR_FUTURE_NS)
 
     def use(self, classifier: Classifier) -> None:
-        """Judge by another model from the next frame on."""
-        self.classifier, self.route = (
-            classifier,
-            routes(classifier.model.classes, classifier.model.keep, self.rig.outlet),
-        )
-        self.finder.rounded = classifier.model.usual_size.rounded
+        """Judge by another model from the next frame on. Call `choose` next."""
+        self.classifier, self.finder.rounded = classifier, classifier.model.usual_size.rounded
+        self.finder.ignore_stains(*stain_limits(classifier.model, self.finder.background))
         self.tracker.forget_scores()
+
+    def choose(self, keep: Sequence[str], choices: Choices) -> None:
+        classes = self.classifier.model.classes
+        self.route, self._weights = choices.route(classes, keep, self.rig.outlet), choices.weights(classes)
+
+    def resume(self) -> None:
+        """Carry on after frames that were left out on purpose."""
+        self._last_ns = None
 
     @property
     def troubles(self) -> Troubles:
-        misses = self._valves.misses
-        return Troubles(misses.late, misses.cut, self._dropped_frames, self.tracker.unjudged, self.aimer.unaimed)
+        misses, gaps = self._valves.misses, (self._dropped_frames, self._blind_gaps)
+        return Troubles(misses.late, misses.cut, *gaps, self.tracker.unjudged, self.aimer.unaimed)
+
+    def _fire(self, now_ns: int, ending: bool = False) -> np.ndarray:
+        verdicts = self.tracker.settle(self.route, self._weights, self.aimer.outlets, now_ns, ending)
+        self._valves.schedule(self.aimer.shots(verdicts))
+        return verdicts
 
     def _count_drops(self, exposed_ns: int) -> None:
-        if self._last_ns is not None:
-            self._dropped_frames += max(round((exposed_ns - self._last_ns) / self._period_ns) - 1, 0)
+        gap_ns = 0 if self._last_ns is None else exposed_ns - self._last_ns
+        if (dropped := round(gap_ns / self._period_ns) - 1) > 0:
+            self._dropped_frames += dropped
+            self._blind_gaps += self.tracker.speed_mm_s * gap_ns / 1e9 > 0.7 * self.view.length_mm
         self._last_ns = exposed_ns

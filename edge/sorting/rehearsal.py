@@ -19,3 +19,5 @@ def rehearse(classifier: Classifier, rig: Rig) -> None:
     pixels[24:40, 24:40] = 0
     sorter.step(Frame(pixels, 1))
     sorter.finish()
+    sorter.finder.absorb(sorter.finder.find(pixels))
+    sorter.finder.correction_at(0, 0)

@@ -7,6 +7,7 @@ import numpy as np
 from edge.errors import SortbinError, suggest
 from edge.inference.model import UNKNOWN
 from edge.photo_set import class_name
+from edge.phrases import _
 from edge.rig import Outlet
 
 PASS = -1
@@ -18,7 +19,7 @@ def known_classes(names: Iterable[str], classes: Sequence[str], source: str) -> 
     known = []
     for name in map(class_name, names):
         if name.casefold() not in spellings:
-            raise SortbinError(f"The model has no class '{name}', which {source}. {suggest(name, classes)}")
+            raise SortbinError(_("The model has no class '{}', which {}. {}", name, source, suggest(name, classes)))
         known.append(name if name in classes else spellings[name.casefold()])
     return tuple(dict.fromkeys(known))
 
@@ -31,6 +32,6 @@ def routes(classes: Sequence[str], keep: Sequence[str], outlets: Sequence[Outlet
     by_model = bool(keep) and outlets[0].classes is None
     route = {name: 0 if by_model and name not in keep else PASS for name in classes}
     for index, outlet in enumerate(outlets):
-        named = known_classes(outlet.classes or (), [*classes, UNKNOWN], f"the outlet '{outlet.name}' names")
+        named = known_classes(outlet.classes or (), [*classes, UNKNOWN], _("the outlet '{}' names", outlet.name))
         route.update(dict.fromkeys(named, index))
     return np.array([route[name] for name in classes], np.int32)

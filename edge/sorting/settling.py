@@ -23,10 +23,27 @@ def add_scores(slots: np.ndarray, which: np.ndarray, scores: np.ndarray) -> None
 
 
 @step
-def _best_label(track: np.void, classes: int) -> int:
+def _is_left_behind(track: np.void, flow: np.void, objects: int, views: float) -> bool:
+    """Say whether a track has been seen to stand while so many objects were judged, and the belt moved so far."""
+    travel_mm = flow["speed"] * (track["motion"]["seen_ns"] - track["rest_ns"]) * 1e-9
+    return flow["verdicts"] - track["rest_verdicts"] >= objects and travel_mm > 2 * views * flow["half_view_mm"]
+
+
+@kernel
+def find_marks(flows: np.ndarray, slots: np.ndarray, spots: np.ndarray) -> int:
+    """Fill in the spots of tracks that are no part of the flow, and return how many."""
+    count = 0
+    for track in slots[: flows[0]["tracks"]]:
+        if track["spot"] != NONE and _is_left_behind(track, flows[0], 3, 1.0):
+            track["settled"], spots[count], count = True, track["spot"], count + 1
+    return count
+
+
+@step
+def _best_label(track: np.void, weights: np.ndarray) -> int:
     best = 0
-    for label in range(classes):
-        if track["scores"][label] > track["scores"][best]:
+    for label in range(len(weights)):
+        if track["scores"][label] * weights[label] > track["scores"][best] * weights[best]:
             best = label
     return best
 
@@ -46,6 +63,7 @@ def settle(
     flows: np.ndarray,
     slots: np.ndarray,
     route: np.ndarray,
+    weights: np.ndarray,
     outlets: np.ndarray,
     now_ns: int,
     period_ns: int,
@@ -59,12 +77,14 @@ def settle(
         along, _, travel = expected(track, flow, math.nan)
         leaving = track["spot"] == NONE and along * travel > 0 and not in_view(along, motion["length_mm"], flow)
         still = track["seen"] > 1 and abs(track["last_along_mm"] - track["first_along_mm"]) < 4 * flow["mm_per_px"]
+        still |= track["doubtful"] or _is_left_behind(track, flow, 1, 0.1)
         judged = track["views"] > 0 and not still and (track["seen"] > 1 or track["missed"] < 2)
         if not track["settled"] and judged and (gone or leaving or _cannot_wait(track, outlets, now_ns, period_ns)):
-            verdict, label = verdicts[count], _best_label(track, len(route))
+            verdict, label = verdicts[count], _best_label(track, weights)
             verdict["number"], verdict["motion"], verdict["label"] = track["number"], motion, label
             verdict["outlet"], verdict["confidence"] = route[label], track["scores"][label] / track["views"]
             track["settled"], count = True, count + 1
+            flow["usual_cells"] += (track["cells"] - flow["usual_cells"]) / 8
         if gone:
             fleck = track["seen"] == 1 and track["cells"] < _FLECK_CELLS
             flow["unjudged"] += not (track["settled"] or still or fleck)
@@ -75,5 +95,5 @@ def settle(
             if kept < index:
                 slots[kept] = track
             kept += 1
-    flow["tracks"] = kept
+    flow["tracks"], flow["verdicts"] = kept, flow["verdicts"] + count
     return count

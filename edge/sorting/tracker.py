@@ -4,17 +4,18 @@ import numpy as np
 
 from calibration.geometry import View
 from edge.sorting.following import follow
-from edge.sorting.settling import add_scores, settle
+from edge.sorting.settling import add_scores, find_marks, settle
 from edge.sorting.tracks import FLOW, SPOT, TRACK, VERDICT
 from edge.vision.blobs import MAX_BLOBS
 
 MAX_TRACKS = 2048
+_MOVING_MM_S = 2.0
 
 
 class Tracker:
     def __init__(self, view: View, period_ns: int) -> None:
         self._axes = (view.vertical, float(view.sign), view.width_px / 2, view.height_px / 2)
-        self._period_ns = period_ns
+        self._period_ns, self._marks = period_ns, np.zeros(MAX_TRACKS, np.int64)
         self._flow = np.zeros(1, FLOW)
         self._flow[["half_view_mm", "mm_per_px", "speed"]] = view.length_mm / 2, view.mm_per_px, np.nan
         self._slots, self._spots = np.zeros(MAX_TRACKS, TRACK), np.zeros(MAX_BLOBS, SPOT)
@@ -29,6 +30,24 @@ class Tracker:
         """Objects that went by with no verdict: never wholly in view, or seen once and lost."""
         return int(self._flow["unjudged"][0])
 
+    @property
+    def is_busy(self) -> bool:
+        """Something in view is moving, and has no verdict yet."""
+        return bool((~self.tracks["settled"] & (self.tracks["motion"]["speed"] > _MOVING_MM_S)).any())
+
+    @property
+    def speed_mm_s(self) -> float:
+        """Common to all objects; NaN until some have moved."""
+        return float(self._flow["speed"][0])
+
+    def give_up_marks(self, blobs: np.ndarray) -> np.ndarray:
+        """Return those of the frame's blobs that have long stood still in the flow. They will have no verdict."""
+        return blobs.take(self._marks[: find_marks(self._flow, self._slots, self._marks)])
+
+    def numbers_due(self, count: int) -> np.ndarray:
+        """Return the track numbers of the blobs that `follow` returned."""
+        return self._slots["number"][self._due[0, :count]]
+
     def follow(self, blobs: np.ndarray, exposed_ns: int, views: int) -> np.ndarray:
         """Take in a frame's blobs, and return those whose tracks have had fewer than `views` looks."""
         count = follow(blobs, exposed_ns, self._axes, views, self._flow, self._slots, self._spots, self._due)
@@ -41,7 +60,11 @@ class Tracker:
     def forget_scores(self) -> None:
         self._slots["scores"], self._slots["views"] = 0, 0
 
-    def settle(self, route: np.ndarray, outlets: np.ndarray, now_ns: int, ending: bool = False) -> np.ndarray:
+    def settle(
+        self, route: np.ndarray, weights: np.ndarray, outlets: np.ndarray, now_ns: int, ending: bool = False
+    ) -> np.ndarray:
         """Return a VERDICT row for each track whose time has come. They are valid until the next call."""
-        count = settle(self._flow, self._slots, route, outlets, now_ns, self._period_ns, ending, self._verdicts)
+        count = settle(
+            self._flow, self._slots, route, weights, outlets, now_ns, self._period_ns, ending, self._verdicts
+        )
         return self._verdicts[:count]

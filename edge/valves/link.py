@@ -5,15 +5,19 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import IO, cast
 
 import msgspec
 
 from edge.errors import SortbinError
+from edge.phrases import _
 from edge.rig import Rig
 from edge.valves.messages import HALT, HEARTBEAT, ORDER, SET, SHOT, Report, Setup
 from edge.valves.outputs import ValvesDeadError
 from edge.valves.timetable import Misses, Shot
+
+WIRING_NAME = "wiring.json"  # in the state folder: the pins that the service last opened
 
 _MIN_UNANSWERED = 8  # orders: silence means nothing if the sorter itself was held up
 
@@ -22,6 +26,13 @@ def setup_for(rig: Rig) -> Setup:
     control = rig.control
     steady, switches = tuple(control.outputs), tuple(control.inputs)
     return Setup(limits=rig.limits, feeder=control.feeder, alarm=control.alarm_pin, steady=steady, switches=switches)
+
+
+def last_setup(state: Path) -> Setup | None:
+    try:
+        return msgspec.json.decode((state / WIRING_NAME).read_bytes(), type=Setup)
+    except (OSError, ValueError):
+        return None
 
 
 class ValveLink:
@@ -35,7 +46,7 @@ class ValveLink:
         first = msgspec.json.decode(self._reports.readline() or b"null", type=Report | str | None)
         if not isinstance(first, Report):
             self.close()
-            raise SortbinError(first or "The valve process did not start. Run the installer again.")
+            raise SortbinError(first or _("The valve process did not start. Run the installer again."))
         self.report, self._heard_ns, self._unanswered = first, time.monotonic_ns(), 0
         os.set_blocking(self._reports.fileno(), False)
         os.set_blocking(self._orders.fileno(), False)

@@ -1,5 +1,6 @@
 """Putting objects on the virtual belt, at random times and places, without overlap."""
 
+from collections import deque
 from collections.abc import Collection, Iterable, Sequence
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 
 from edge.virtual.bodies import Body, make_body
 from edge.virtual.scene import Scene
-from edge.virtual.sprites import Sprite
+from edge.virtual.sprites import Sprite, yellowed
 
 _TRIES = 30
 _SIDE_GAP_PX = 6  # between an object and the side of the view, as guide rails would keep
@@ -15,38 +16,75 @@ _SIDE_GAP_PX = 6  # between an object and the side of the view, as guide rails w
 
 class Feeder:
     def __init__(self, scene: Scene, sprites: Sequence[Sprite], good: Collection[str], rate: float, seed: int) -> None:
-        self._scene, self._rate, self._rng = scene, rate, np.random.default_rng([seed, 1])
-        self._good = [sprite for sprite in sprites if sprite.label in good]
-        self._rejects = [sprite for sprite in sprites if sprite.label not in good]
-        self.start_mm = -scene.view.length_mm / 2 - 2 * scene.feed.size_mm
+        self._sprites, self._good_labels, self._rate = sprites, good, rate
+        self._rng, self._hand_rng = (np.random.default_rng([seed, stream]) for stream in (1, 6))
+        self.labels = sorted({sprite.label for sprite in sprites})
         self._next_ns: int | None = None
+        self._handful: deque[tuple[int, Sprite]] = deque()
+        self.change(scene)
+
+    def change(self, scene: Scene) -> None:
+        self._scene, self.start_mm = scene, -scene.view.length_mm / 2 - 2.5 * scene.feed.size_mm
+        self._good = [sprite for sprite in self._sprites if sprite.label in self._good_labels]
+        self._rejects = [sprite for sprite in self._sprites if sprite.label not in self._good_labels]
+
+    @property
+    def is_pouring(self) -> bool:
+        return bool(self._handful)
 
     def switch(self, running: bool, time_ns: int, bodies: list[Body]) -> None:
         self.feed_until(time_ns, bodies)
         self._next_ns = (self._next_ns or time_ns + self._pause_ns()) if running else None
+
+    def pour(self, count: int, label: str | None, per_s: float, time_ns: int) -> None:
+        """Feed some objects by hand, evenly. They come round again only if there are too few different ones."""
+        stock = [sprite for sprite in self._sprites if label in (None, sprite.label)]
+        first_ns = self._handful[-1][0] if self._handful else time_ns
+        for turn, index in enumerate(np.resize(self._hand_rng.permutation(len(stock)), count), 1):
+            self._handful.append((first_ns + round(turn * 1e9 / per_s), stock[index]))
+
+    def stuck(self, seed: int) -> list[Body]:
+        """Return the objects that the scene says lie still in view."""
+        rng, view = np.random.default_rng([seed, 7]), self._scene.view
+        bodies = [
+            self._body(self._sprites[n], rng) for n in rng.integers(len(self._sprites), size=self._scene.dirt.stuck)
+        ]
+        for body in bodies:
+            body.start_mm, body.across_mm = rng.uniform(-0.4, 0.4, 2) * (view.length_mm, view.width_mm)
+            body.speed = body.acceleration = 0
+        return bodies
 
     def feed_until(self, time_ns: int, bodies: list[Body]) -> None:
         """Add the objects that are due. One for which there is no room is not fed."""
         while self._next_ns is not None and self._next_ns <= time_ns:
             reject = self._rng.random() < self._scene.feed.reject_share
             stock = (self._rejects if reject else self._good) or self._good or self._rejects
-            body = make_body(stock[self._rng.integers(len(stock))], self._scene, self._rng)
-            body.start_ns, body.start_mm = self._next_ns, self.start_mm
-            if self._find_room(body, bodies):
-                bodies.append(body)
+            self._feed(stock[self._rng.integers(len(stock))], self._next_ns, bodies, self._rng)
             self._next_ns += self._pause_ns()
+        while self._handful and self._handful[0][0] <= time_ns:
+            due_ns, sprite = self._handful.popleft()
+            self._feed(sprite, due_ns, bodies, self._hand_rng)
+
+    def _body(self, sprite: Sprite, rng: np.random.Generator) -> Body:
+        return make_body(yellowed(sprite) if self._scene.feed.variety == "yellow" else sprite, self._scene, rng)
+
+    def _feed(self, sprite: Sprite, time_ns: int, bodies: list[Body], rng: np.random.Generator) -> None:
+        body = self._body(sprite, rng)
+        body.start_ns, body.start_mm = time_ns, self.start_mm
+        if self._find_room(body, bodies, rng):
+            bodies.append(body)
 
     def _pause_ns(self) -> int:
         return round(self._rng.exponential(1e9 / self._rate))
 
-    def _find_room(self, body: Body, bodies: Iterable[Body]) -> bool:
+    def _find_room(self, body: Body, bodies: Iterable[Body], rng: np.random.Generator) -> bool:
         view = self._scene.view
         times_ns = [body.reaches_ns(share * view.length_mm) for share in (-0.5, -0.25, 0, 0.25, 0.5)]
         near = [other for other in bodies if other.along_mm(body.start_ns) - self.start_mm < 0.5 * view.length_mm]
-        side_mm = view.width_mm / 2 - _SIDE_GAP_PX * view.mm_per_px
+        side_mm = (self._scene.feed.width_mm or view.width_mm) / 2 - _SIDE_GAP_PX * view.mm_per_px
         lowest, highest = -side_mm - body.outline_mm[:, 1].min(), side_mm - body.outline_mm[:, 1].max()
         for _ in range(_TRIES if lowest < highest else 0):
-            body.across_mm = float(self._rng.uniform(lowest, highest))
+            body.across_mm = float(rng.uniform(lowest, highest))
             if not any(_overlap(body, other, times_ns) for other in near):
                 return True
         return False

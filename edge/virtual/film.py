@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from msgspec import structs
 
 from edge.cameras.camera import Frame
 from edge.sorting.loop import Sorter
@@ -21,23 +22,31 @@ def belt_picture(world: World, sorter: Sorter, frame: Frame) -> np.ndarray:
     wider, taller = (0, extra_px) if seen.vertical else (extra_px, 0)
     view = replace(seen, width_px=seen.width_px + wider, height_px=seen.height_px + taller)
     centre_mm = extra_px / 2 * seen.mm_per_px
+    middle_mm = centre_mm + scene.camera.shift_along_mm, scene.camera.shift_across_mm
     picture = np.full((view.height_px, view.width_px, 3), np.multiply(scene.camera.belt_rgb[::-1], 0.85), np.uint8)
     bodies = [
         body
         for body in world.bodies
         if not (outlet := world.jets.outlet_of(body)) or body.along_mm(time_ns) < outlet.distance_mm + body.radius_mm
     ]
-    draw_bodies(picture, view, bodies, time_ns, centre_mm)
+    draw_bodies(picture, view, bodies, time_ns, middle_mm)
     for body in bodies:
         if body.marked:
             size_mm = 1.15 * np.ptp(body.outline_mm, axis=0)
-            draw_box(picture, view, (body.along_mm(time_ns) - centre_mm, body.across_mm), tuple(size_mm), EJECTED)
+            draw_box(
+                picture,
+                view,
+                (body.along_mm(time_ns) - middle_mm[0], body.across_mm - middle_mm[1]),
+                tuple(size_mm),
+                EJECTED,
+            )
     left, top = (0, 0) if seen.sign > 0 else (wider, taller)
     window = picture[top : top + seen.height_px, left : left + seen.width_px]
     window[:] = frame.pixels
     draw_tracks(window, sorter)
     blowing = world.jets.blowing(time_ns - scene.period_ns // 2, time_ns + scene.period_ns // 2)
     for each in scene.outlet:
-        draw_nozzles(picture, view, each, each.distance_mm - centre_mm, blowing)
+        row = structs.replace(each, first_nozzle_mm=each.first_nozzle_mm - middle_mm[1])
+        draw_nozzles(picture, view, row, each.distance_mm - middle_mm[0], blowing)
     cv2.putText(picture, "simulated", (8, view.height_px - 8), cv2.FONT_HERSHEY_SIMPLEX, 0.5, INK, 1, cv2.LINE_AA)
     return picture

@@ -12,10 +12,20 @@ JET_MM = 5.0  # along the belt; across, a jet is one pitch wide
 
 class Jets:
     def __init__(self, outlets: Sequence[Outlet]) -> None:
-        self.outlets = sorted(outlets, key=lambda outlet: outlet.distance_mm)
-        self._delay_ns = {pin: round(outlet.valve_delay_ms * 1e6) for outlet in outlets for pin in outlet.pins}
+        self.change(outlets)
         self._air: defaultdict[int, deque[list[int]]] = defaultdict(deque)  # per pin: [from_ns, until_ns]
         self._has_air = True
+
+    def change(self, outlets: Sequence[Outlet]) -> None:
+        self.outlets = sorted(outlets, key=lambda outlet: outlet.distance_mm)
+        self._delay_ns = {pin: round(outlet.valve_delay_ms * 1e6) for outlet in outlets for pin in outlet.pins}
+        self._last_pin = outlets[0].pins[0]
+
+    @property
+    def last_blown(self) -> tuple[Outlet, float]:
+        """The outlet of the nozzle that blew last, and its place across the belt."""
+        outlet = next(each for each in self.outlets if self._last_pin in each.pins)
+        return outlet, outlet.first_nozzle_mm + outlet.pitch_mm * outlet.pins.index(self._last_pin)
 
     def set_pressure(self, has_air: bool, time_ns: int) -> None:
         if has_air != self._has_air:
@@ -30,6 +40,7 @@ class Jets:
         is_open = bool(air) and air[-1][1] == FAR_FUTURE_NS
         if level and not is_open and self._has_air:
             air.append([time_ns, FAR_FUTURE_NS])
+            self._last_pin = pin
         elif is_open and not level:
             air[-1][1] = time_ns
 

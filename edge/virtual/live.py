@@ -10,7 +10,9 @@ from multiprocessing import Pipe
 from pathlib import Path
 
 from edge.cameras.camera import Frame
-from edge.rig import Rig
+from edge.errors import SortbinError
+from edge.rig import CameraSettings, Rig
+from edge.typed import Words
 from edge.valves.link import ValveLink, setup_for
 from edge.virtual.live_process import slots_in
 from edge.virtual.wire import bank_path, wired
@@ -19,6 +21,8 @@ from edge.virtual.world import Simulation, Truth
 
 class LiveRig:
     """It starts its process at once, and the simulation when `begin` is called, so that the two can load together."""
+
+    problem = ""
 
     def __init__(self, bank: Path | None = None) -> None:
         self.clock, self.period_ns = time.monotonic_ns, 0
@@ -52,6 +56,14 @@ class LiveRig:
     def valves(self, rig: Rig) -> ValveLink:
         self.link = ValveLink(wired(setup_for(rig), self._bank, wire=self._wire), [self._wire])
         return self.link
+
+    def adjust(self, settings: CameraSettings) -> None:
+        with suppress(ConnectionError):
+            self._control.send(("adjust", settings))
+
+    def act(self, words: Words) -> str | SortbinError:
+        self._control.send(("act", words))
+        return self._control.recv()
 
     def note_marked(self, time_ns: int, x_px: float, y_px: float) -> None:
         self._control.send(("marked", time_ns, x_px, y_px))

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from edge.virtual import hands
 from edge.virtual.render import rehearse
 from edge.virtual.scene import Scene
 from edge.virtual.wire import EDGE, open_bank
@@ -39,6 +40,10 @@ def _serve(world: World, control: Connection, wire: int, until_ns: int) -> None:
             match control.recv():
                 case "marked", time_ns, x_px, y_px:
                     world.note_marked(time_ns, x_px, y_px)
+                case "adjust", settings:
+                    world.adjust(settings)
+                case "act", words:
+                    control.send(hands.act(world, words))
                 case "truth":
                     control.send((world.truth, len(world.bodies)))
 

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from edge.cameras.camera import Camera
+import msgspec
+
+from edge.cameras.camera import LiveCamera
 from edge.cameras.clip import read_frame
 from edge.errors import SortbinError
 from edge.photo_set import is_split, list_photos
-from edge.records.intake import Intake
-from edge.records.store import Store
-from edge.rig import REFERENCE, Rig, safely_wired, with_feeder
+from edge.records.index import Entry
+from edge.records.memory import Memory
+from edge.records.store import Store, digest_of
+from edge.rig import REFERENCE, CameraSettings, Rig, safely_wired, with_feeder
 from edge.valves.outputs import Outputs
 from edge.virtual import DRAWN_MODEL
 from edge.virtual.drawn import draw_cherries
@@ -38,28 +41,33 @@ class Practice:
         )
         self.waiting: LiveRig | None = LiveRig(self.bank)
 
-    def intake(self, store: Store, inbox: Path | None, fixed_rig: Rig | None, with_drawn_model: bool) -> Intake:
-        """Return an intake that starts from the reference rig, and checks pins as a board would."""
+    @staticmethod
+    def memory(store: Store, fixed_rig: tuple[Path, bytes] | None, with_drawn_model: bool) -> Memory:
+        """Return a memory that starts from the reference rig, and checks pins as a board would."""
+        spare = {"belt": msgspec.to_builtins(REFERENCE.belt), "outlet": list(msgspec.to_builtins(REFERENCE.outlet))}
+        memory = Memory(store, lambda rig: safely_wired(with_feeder(rig)), fixed_rig, spare)
         if with_drawn_model:
-            store.take((DRAWN_MODEL.stem, DRAWN_MODEL.read_bytes()), None)
-        intake = Intake(store, inbox, lambda rig: safely_wired(with_feeder(rig)), fixed_rig)
-        intake.look(may_change_rig=True)
-        intake.rig = intake.rig or with_feeder(REFERENCE)
-        return intake
+            content = DRAWN_MODEL.read_bytes()
+            memory.change(lambda index: index.with_model(Entry(DRAWN_MODEL.stem, digest_of(content))), content)
+        return memory
 
     def close(self) -> None:
         if self.waiting:
             self.waiting.close()
 
     @contextmanager
-    def machine(self, intake: Intake, rig: Rig) -> Iterator[tuple[Camera, Outputs]]:
-        keep = intake.model and intake.model.classifier.model.keep
-        simulation = Simulation(
-            self.scene, self._sprites(), frozenset(keep or ["ripe"]), self.rate, self.seed, rig.control
-        )
+    def machine(self, memory: Memory, rig: Rig) -> Iterator[tuple[LiveCamera, Outputs]]:
+        sprites, model = self._sprites(), memory.now.model
+        good = {sprite.label for sprite in sprites} & {*(model.classifier.model.keep if model else ())} or {"ripe"}
+        try:
+            suited = msgspec.convert(memory.now.table.get("camera", {}), CameraSettings)
+        except msgspec.ValidationError:
+            suited = rig.camera
+        simulation = Simulation(self.scene, sprites, frozenset(good), self.rate, self.seed, rig.control, suited)
         live, self.waiting = self.waiting or LiveRig(self.bank), None
         with closing(live):
-            yield live.begin(simulation), live.valves(rig)
+            live.begin(simulation).adjust(rig.camera)
+            yield live, live.valves(rig)
             with suppress(EOFError, ConnectionError):
                 truth = live.truth()
                 shares = (100 * (truth.ejected_share(good) or 0) for good in (False, True))

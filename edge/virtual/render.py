@@ -1,13 +1,16 @@
 """What the virtual camera sees."""
 
+import math
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 
 from calibration.geometry import View
-from edge.jit import at, kernel
+from edge.jit import at, kernel, narrow
 from edge.virtual.bodies import Body
-from edge.virtual.scene import Optics
+from edge.virtual.dirt import Spots, Surface
+from edge.virtual.scene import Optics, Scene
 
 
 @kernel
@@ -22,13 +25,15 @@ def _lay(frame: np.ndarray, layers: np.ndarray, left: int, top: int, shadow: boo
                     pixel[channel] = shown if shadow else min(shown + source[channel], 255)
 
 
-def draw_bodies(frame: np.ndarray, view: View, bodies: Iterable[Body], time_ns: int, centre_mm: float = 0) -> None:
-    """Draw objects on a picture of the belt whose middle is `centre_mm` downstream of the camera's."""
+def draw_bodies(
+    frame: np.ndarray, view: View, bodies: Iterable[Body], time_ns: int, centre_mm: tuple[float, float]
+) -> None:
+    """Draw objects on a picture of the belt whose middle is at `centre_mm`, along and across."""
     placed = []
     for body in bodies:
-        along_mm = body.along_mm(time_ns) - centre_mm
+        along_mm = body.along_mm(time_ns) - centre_mm[0]
         if 2 * abs(along_mm) < view.length_mm + len(body.layers) * view.mm_per_px:
-            x, y = view.to_image(along_mm, body.across_mm)
+            x, y = view.to_image(along_mm, body.across_mm - centre_mm[1])
             placed.append((body.layers, round(x - len(body.layers) / 2), round(y - len(body.layers) / 2)))
     for shadow in (True, False):
         for layers, left, top in placed:
@@ -36,29 +41,41 @@ def draw_bodies(frame: np.ndarray, view: View, bodies: Iterable[Body], time_ns: 
 
 
 class Renderer:
-    def __init__(self, optics: Optics, view: View, seed: int) -> None:
-        self._view, self._rng = view, np.random.default_rng([seed, 2])
-        self._belt = np.full((view.height_px, view.width_px, 3), optics.belt_rgb[::-1], np.uint8)
-        y, x = np.ogrid[-1 : 1 : view.height_px * 1j, -1 : 1 : view.width_px * 1j]
-        light = (1 - optics.vignetting * (x**2 + y**2) / 2)[..., None] * optics.cast_rgb[::-1]
-        self._light = np.rint(light * 1024).astype(np.uint16)
+    def __init__(self, scene: Scene, seed: int, first_ns: int) -> None:
+        self._optics, self._view, self._first_ns = scene.camera, scene.view, first_ns
+        self._surface, self._spots = Surface(scene, seed), Spots(scene, seed)
+        self._rng, optics = np.random.default_rng([seed, 2]), scene.camera
+        y, x = np.ogrid[-1 : 1 : optics.height_px * 1j, -1 : 1 : optics.width_px * 1j]
+        light = (1 - optics.vignetting * (x**2 + y**2) / 2)[..., None] * optics.cast_rgb[::-1] * optics.light
+        self._light = np.rint(light.clip(0, 15) * 1024).astype(np.uint16)
         # Twice a frame's worth, of which each frame takes a different stretch.
-        self._noise = np.rint(self._rng.normal(0, optics.noise, 2 * self._belt.size)).clip(-127, 127).astype(np.int8)
+        noise = self._rng.standard_normal(2 * light.size, np.float32) * optics.noise
+        self._noise = np.rint(noise).clip(-127, 127).astype(np.int8)
 
-    def render(self, bodies: Iterable[Body], time_ns: int, frame: np.ndarray) -> None:
-        np.copyto(frame, self._belt)
-        draw_bodies(frame, self._view, bodies, time_ns)
-        _expose(frame.reshape(-1), self._light.reshape(-1), self._noise[self._rng.integers(frame.size) :])
+    def render(self, bodies: Iterable[Body], prop: np.ndarray | None, time_ns: int, frame: np.ndarray) -> None:
+        """`prop` is a picture to show in place of the belt."""
+        optics, seconds = self._optics, (time_ns - self._first_ns) / 1e9
+        np.copyto(frame, self._surface.picture(seconds) if prop is None else prop)
+        self._spots.shine(frame)
+        draw_bodies(frame, self._view, bodies, time_ns, (optics.shift_along_mm, optics.shift_across_mm))
+        self._spots.blur(frame)
+        if optics.blur_px > 0.2:
+            cv2.GaussianBlur(frame, (0, 0), optics.blur_px, frame)
+        lamp = max(1 - optics.fade_per_min * seconds / 60, 0) * (1 + optics.flicker * math.sin(200 * math.pi * seconds))
+        noise = self._noise[self._rng.integers(frame.size) :]
+        _expose(frame.reshape(-1), self._light.reshape(-1), round(1024 * lamp), noise)
 
 
 @kernel
-def _expose(levels: np.ndarray, light: np.ndarray, noise: np.ndarray) -> None:
+def _expose(levels: np.ndarray, light: np.ndarray, lamp: int, noise: np.ndarray) -> None:
     for index in range(len(levels)):
-        level = np.int32(np.int32(levels[at(index)] * light[at(index)] + 512) >> 10) + noise[at(index)]
-        levels[at(index)] = min(max(np.int32(level), 0), 255)
+        factor = narrow(narrow(light[at(index)] * narrow(lamp)) >> 10)
+        level = narrow(narrow(levels[at(index)] * factor + 512) >> 10) + noise[at(index)]
+        levels[at(index)] = min(max(narrow(level), 0), 255)
 
 
 def rehearse() -> None:
     """Load the kernels, which takes far longer than a frame."""
     speck = Body("", np.zeros((1, 1, 5), np.uint8), np.zeros((1, 2), np.float32), 1, 0)
-    Renderer(Optics(), View("down", 1, 1, 1), 0).render([speck], 0, np.empty((1, 1, 3), np.uint8))
+    scene = Scene(camera=Optics(width_px=128, height_px=128))
+    Renderer(scene, 0, 0).render([speck], None, 0, np.empty((128, 128, 3), np.uint8))

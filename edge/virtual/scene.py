@@ -13,6 +13,9 @@ from edge.virtual.drawn import BELT_BGR
 Level = Annotated[int, Meta(ge=0, le=255)]
 Gain = Annotated[float, Meta(ge=0, le=4)]
 Share = Annotated[float, Meta(ge=0, le=1)]
+Rate = Annotated[float, Meta(ge=0, le=10)]  # shares a minute
+Shift = Annotated[float, Meta(ge=-20, le=20)]
+Count = Annotated[int, Meta(ge=0, le=50)]
 Milliseconds = Annotated[float, Meta(ge=0, le=1000)]
 
 
@@ -21,6 +24,12 @@ class Optics(Settings, frozen=True):
     height_px: Annotated[int, Meta(ge=64, le=2048)] = 480
     fps: Annotated[float, Meta(ge=1, le=1000)] = 120.0
     exposure_us: Annotated[float, Meta(ge=0, le=20_000)] = 250.0  # sets the motion blur
+    light: Gain = 1.0  # of the lamp, against what the rig file's exposure suits
+    fade_per_min: Rate = 0.0  # of that light
+    flicker: Share = 0.0  # at 100 Hz
+    blur_px: Annotated[float, Meta(ge=0, le=20)] = 0.0  # standard deviation, with the lens's focus setting at 0
+    shift_along_mm: Shift = 0.0  # of the camera, from where the outlets are measured
+    shift_across_mm: Shift = 0.0
     noise: Annotated[float, Meta(ge=0, le=30)] = 2.0  # standard deviation, in levels
     vignetting: Share = 0.15  # of the light that is lost in the corners
     cast_rgb: tuple[Gain, Gain, Gain] = (1.03, 1.0, 0.96)
@@ -36,6 +45,19 @@ class Feed(Settings, frozen=True):
     acceleration_mm_s2: Annotated[float, Meta(ge=0, le=20_000)] = 0.0  # of a chute
     size_mm: Annotated[float, Meta(ge=0.1, le=500)] = 15.0  # diameter of the circle of equal area
     reject_share: Share = 0.2
+    width_mm: Annotated[float, Meta(gt=0, le=10_000)] | None = None  # between the side guides; by default, the view's
+    variety: Literal["red", "yellow"] = "red"
+
+
+class Dirt(Settings, frozen=True):
+    stains: Share = 0.0  # of the belt
+    stains_per_min: Rate = 0.0
+    seam_mm: Annotated[float, Meta(ge=0, le=50)] = 0.0
+    loop_mm: Annotated[float, Meta(gt=0, le=100_000)] = 2000.0
+    moving: bool = True  # false for a chute
+    glare: Count = 0
+    drops: Count = 0
+    stuck: Count = 0
 
 
 class Mishap(Settings, frozen=True):
@@ -49,6 +71,7 @@ class Scene(Settings, frozen=True):
     outlet: Annotated[tuple[Outlet, ...], Meta(min_length=1)] = REFERENCE.outlet
     camera: Optics = Optics()
     feed: Feed = Feed()
+    dirt: Dirt = Dirt()
     mishap: tuple[Mishap, ...] = ()
 
     def __post_init__(self) -> None:
@@ -58,6 +81,9 @@ class Scene(Settings, frozen=True):
     @property
     def view(self) -> View:
         return self.belt.view((self.camera.width_px, self.camera.height_px))
+
+    def to_image(self, along_mm: float, across_mm: float) -> tuple[float, float]:
+        return self.view.to_image(along_mm - self.camera.shift_along_mm, across_mm - self.camera.shift_across_mm)
 
     @property
     def size_px(self) -> float:

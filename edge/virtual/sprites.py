@@ -1,13 +1,14 @@
 """Objects for the virtual rig to show, free of any background."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from calibration.background import WHITE, from_photo
 from edge.vision.finder import find_in_photo
-from edge.vision.patches import MAX_PATCH_PX, RADIUS
+from edge.vision.patches import MAX_PATCH_PX
+from edge.vision.portrait import cover_of
 
 _MAX_SIZE_PX = 128
 _MARGIN = 0.4  # of the object's size, for its shadow
@@ -21,16 +22,20 @@ class Sprite:
     shadow: np.ndarray  # uint8 [h, w]: how much of the belt's light it takes, of 255
 
 
+def yellowed(sprite: Sprite) -> Sprite:
+    """Return a cherry as a variety that ripens yellow would show it: green gains most of the way to red."""
+    colour = sprite.colour.copy()
+    colour[..., 1] += (0.72 * cv2.subtract(colour[..., 2], colour[..., 1])).astype(np.uint8)
+    return replace(sprite, colour=colour)
+
+
 def cut_out(photo: np.ndarray, label: str) -> Sprite | None:
     """Return a photo's main object with its own shadow, as under the rig's lamp, or None if it has none."""
     finder, blobs = find_in_photo(photo)
     if not len(blobs):
         return None
     patch, background = finder.cut(blobs[:1], MAX_PATCH_PX, 1.0), from_photo(photo)
-    box, outline = patch.box[0], patch.outline[0] * (patch.radius_um[0] / 1000 / RADIUS)
-    outline += (box[:2] + box[2:] - outline.min(axis=0) - outline.max(axis=0)) / 2
-    cover: np.ndarray = np.zeros(photo.shape[:2], np.uint8)
-    cv2.fillPoly(cover, [np.rint((outline - 0.5) * 16).astype(np.int32)], (255,), cv2.LINE_8, 4)
+    box, cover = patch.box[0], cover_of(patch, 0, 1.0, np.zeros(2), photo.shape)
     # The outline runs through pixels that are partly paper, which must not come along.
     cover = cv2.GaussianBlur(cv2.erode(cover, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))), (0, 0), 0.6)
     if not cover.max() > 127:

@@ -4,12 +4,17 @@ import numpy as np
 
 from edge.cameras.camera import Frame
 from edge.clock import VirtualClock
-from edge.rig import Rig
+from edge.errors import SortbinError
+from edge.rig import CameraSettings, Rig
+from edge.typed import Words
 from edge.valves.ideal import IdealValves
+from edge.virtual import hands
 from edge.virtual.world import Simulation, Truth, World
 
 
 class SteppedRig:
+    problem = ""
+
     def __init__(self, simulation: Simulation) -> None:
         self.world, self.clock = World(simulation, 0), VirtualClock()
         self.period_ns = simulation.scene.period_ns
@@ -29,6 +34,12 @@ class SteppedRig:
 
     def valves(self, rig: Rig) -> IdealValves:
         return IdealValves(rig.limits, self.clock, self.world.edge, rig.control.feeder, self.world.closed_switches)
+
+    def adjust(self, settings: CameraSettings) -> None:
+        self.world.adjust(settings)
+
+    def act(self, words: Words) -> str | SortbinError:
+        return hands.act(self.world, words)
 
     def note_marked(self, time_ns: int, x_px: float, y_px: float) -> None:
         self.world.note_marked(time_ns, x_px, y_px)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec.structs import replace
 
-from edge.rig import Control
+from edge.rig import CameraSettings, Control
 from edge.virtual.bodies import Body
 from edge.virtual.feeder import Feeder
 from edge.virtual.jets import Jets
@@ -26,6 +27,7 @@ class Simulation:
     rate: float  # objects a second
     seed: int
     control: Control  # where the feeder and the switches are wired
+    camera: CameraSettings = field(default_factory=CameraSettings)  # the settings under which the scene is as it says
 
 
 @dataclass
@@ -49,13 +51,45 @@ class World:
     def __init__(self, simulation: Simulation, first_ns: int) -> None:
         self.first_ns, self._control = first_ns, simulation.control
         self.closed_switches: set[int] = set()
-        self.scene = scene = simulation.scene
+        self.now_ns, self._seed, scene = first_ns, simulation.seed, simulation.scene
+        self._suited = self._settings = simulation.camera
+        self.prop: np.ndarray | None = None
         self.feeder = Feeder(scene, simulation.sprites, simulation.good, simulation.rate, simulation.seed)
         self.jets, self.truth = Jets(scene.outlet), Truth(simulation.good)
         self.bodies: list[Body] = []
-        self._renderer = Renderer(scene.camera, scene.view, simulation.seed)
+        self._uncounted: Counter[bool] = Counter()
         self._rng = np.random.default_rng([simulation.seed, 3])
+        self.change(scene)
+
+    def change(self, scene: Scene) -> None:
+        """Alter the rig from now on. Fading and staining begin again."""
+        self.scene, wanted, suited = scene, self._settings, self._suited
+        optics, longer, gain = scene.camera, wanted.exposure_us / suited.exposure_us, wanted.gain / suited.gain
+        cast = np.multiply(optics.cast_rgb, (wanted.red_gain / suited.red_gain, 1, wanted.blue_gain / suited.blue_gain))
+        exposed = replace(
+            optics,
+            light=optics.light * longer * gain,
+            cast_rgb=tuple(cast),
+            noise=optics.noise * gain**0.5,
+            exposure_us=optics.exposure_us * longer,
+            blur_px=min(abs(optics.blur_px - (wanted.focus or 0) + (suited.focus or 0)), 20),
+        )
+        self.feeder.change(replace(scene, camera=exposed))
+        self.jets.change(scene.outlet)
+        self._renderer = Renderer(replace(scene, camera=exposed), self._seed, self.now_ns)
+        self._stuck = self.feeder.stuck(self._seed)
         self._end_mm = max(self.jets.outlets[-1].distance_mm, scene.view.length_mm / 2) + 2 * scene.feed.size_mm
+
+    def adjust(self, settings: CameraSettings) -> None:
+        """Take the exposure, gains and focus that the sorter asks of its camera."""
+        if settings != self._settings:
+            self._settings = settings
+            self.change(self.scene)
+
+    def empty_bins(self) -> tuple[int, int]:
+        """Return how many objects were ejected, and how many passed, since this was last asked."""
+        counts, self._uncounted = self._uncounted, Counter()
+        return counts[True], counts[False]
 
     def exposures(self) -> Iterator[tuple[int, int]]:
         """Yield (mid-exposure, delivery) of each frame that is not lost."""
@@ -75,6 +109,7 @@ class World:
 
     def photograph(self, time_ns: int, frame: np.ndarray) -> bool:
         """Move the world on to a time and draw it. Say whether the camera delivers that frame."""
+        self.now_ns = time_ns
         self.feeder.feed_until(time_ns, self.bodies)
         while self.bodies and self.bodies[0].reaches_ns(self._end_mm) < time_ns - _LINGER_NS:
             self._bin(self.bodies.pop(0))
@@ -87,7 +122,7 @@ class World:
         )
         self.closed_switches.clear()
         self.closed_switches.update(pin for pin, closed in switches if closed and pin is not None)
-        self._renderer.render(self.bodies, time_ns, frame)
+        self._renderer.render([*self._stuck, *self.bodies], self.prop, time_ns, frame)
         if "lamp-dark" in mishaps:
             frame //= 50
         if "lens-blocked" in mishaps:
@@ -96,7 +131,8 @@ class World:
 
     def note_marked(self, time_ns: int, x_px: float, y_px: float) -> None:
         """Note that the sorter meant to eject what it saw at a place. This scores its aim, and changes nothing."""
-        along_mm, across_mm = self.scene.view.to_belt(x_px, y_px)
+        shift_mm = self.scene.camera.shift_along_mm, self.scene.camera.shift_across_mm
+        along_mm, across_mm = np.add(self.scene.view.to_belt(x_px, y_px), shift_mm)
         if self.bodies:
             nearest = min(
                 self.bodies, key=lambda b: (b.along_mm(time_ns) - along_mm) ** 2 + (b.across_mm - across_mm) ** 2
@@ -110,5 +146,6 @@ class World:
     def _bin(self, body: Body) -> None:
         outlet = self.jets.outlet_of(body)
         self.truth.bins[body.label, outlet.name if outlet else None] += 1
+        self._uncounted[outlet is not None] += 1
         self.truth.marked += body.marked
         self.truth.marked_hit += body.marked and outlet is not None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from calibration.background import CELL_PX, Background
-from calibration.tables import BELT_SHIFT, FAINT_BIT, belt_table
+from calibration.tables import BELT_SHIFT, FAINT_BIT, NO_STAINS, belt_table
 from edge.jit import at, kernel, step, wide
 
 # What a pixel or cell is. Values between TINTED and SOLID are cells of a grey object: see edge.vision.grey.
@@ -16,22 +16,32 @@ _ADAPT_EVERY = 16  # frames between two looks at one row of cells
 _SEAM = 20 << 8
 _ADAPT_WITHIN = 48 << 8
 _GAIN_PEDESTAL = 8 << 8  # keeps the gain of a nearly black cell at one
+LIGHT_ONE = 1 << 12
+_LIGHT_BLOCKS = 32  # along the longer side
 
 
 class Belt(NamedTuple):
     colour: np.ndarray  # int32 [rows, columns, BGR], levels x 256
-    corrected: np.ndarray  # likewise, under even white light
+    first: np.ndarray  # likewise, as it was learned: `colour` takes in stains, and must not set the gain
+    corrected: np.ndarray  # `first` under even white light
+    light: np.ndarray  # int32 [blocks down, blocks across, BGR]: the light now over that of `first`, x LIGHT_ONE
+    light_step: int  # cells to a block, each way
     tints: np.ndarray  # int16 [rows, columns, 4]: brightness; (R - G) and (B - G) over that, x 256; slack
     table: np.ndarray  # calibration.tables.belt_table, flat
+    juice_percent: int  # of the belt: a reddish blob that is nowhere darker is a stain
+    has_joint: bool  # it may be a loop, with a line across it where its ends meet
     has_seams: bool  # somewhere it changes colour from one cell to the next
 
 
-def belt_of(background: Background) -> Belt:
+def belt_of(background: Background, stain_percent: int = NO_STAINS) -> Belt:
     colour, corrected = (np.ascontiguousarray(a * 256, np.int32) for a in (background.colour, background.corrected))
     seams = any(np.abs(np.diff(colour, axis=axis)).max() > _SEAM for axis in (0, 1))
     tints = np.empty((*colour.shape[:2], 4), np.int16)
-    belt = Belt(colour, corrected, tints, belt_table(round(background.noise)).ravel(), seams)
-    _derive_tints(belt)
+    block = -(-max(colour.shape[:2]) // _LIGHT_BLOCKS)
+    light = np.full(colour[::block, ::block].shape, LIGHT_ONE, np.int32)
+    table = belt_table(round(background.noise), stain_percent).ravel()
+    belt = Belt(colour, colour.copy(), corrected, light, block, tints, table, NO_STAINS, False, seams)
+    derive_tints(belt)
     return belt
 
 
@@ -76,12 +86,13 @@ def is_nearby_belt(frame: np.ndarray, belt: Belt, y: int, x: int) -> bool:
 @step
 def gain(belt: Belt, row: int, column: int, channel: int) -> int:
     """Return the factor, x 256, that corrects one channel in a cell."""
-    wanted, seen = belt.corrected[row, column, channel], belt.colour[row, column, channel]
-    return min(max(((wanted + _GAIN_PEDESTAL) << 8) // (seen + _GAIN_PEDESTAL), 64), 1024)
+    wanted, seen = belt.corrected[row, column, channel], belt.first[row, column, channel]
+    light = belt.light[row // belt.light_step, column // belt.light_step, channel]
+    return min(max(((wanted + _GAIN_PEDESTAL) << 8) * LIGHT_ONE // ((seen + _GAIN_PEDESTAL) * light), 64), 1024)
 
 
 @step
-def _derive_tint(belt: Belt, row: int, column: int) -> None:
+def derive_tint(belt: Belt, row: int, column: int) -> None:
     colour = belt.colour[at(row), at(column)]
     level = brightness(colour[0], colour[1], colour[2])
     scale = (1 << 32) // max(level, 16 << 8)
@@ -92,15 +103,15 @@ def _derive_tint(belt: Belt, row: int, column: int) -> None:
 
 
 @kernel
-def _derive_tints(belt: Belt) -> None:
+def derive_tints(belt: Belt) -> None:
     for row in range(belt.colour.shape[0]):
         for column in range(belt.colour.shape[1]):
-            _derive_tint(belt, row, column)
+            derive_tint(belt, row, column)
 
 
 @kernel
 def adapt(belt: Belt, frame: np.ndarray, turn: int) -> None:
-    """Move some rows of cells towards the frame, where it is near their colour.
+    """Move some rows of cells towards the frame, where it is near their colour or shows only a stain.
 
     A step is at most one level, so a cell follows the median over time and passing shadows leave it alone.
     """
@@ -111,8 +122,8 @@ def adapt(belt: Belt, frame: np.ndarray, turn: int) -> None:
             colour, gap = belt.colour[at(row), at(column)], 0
             for channel in range(3):
                 gap = max(gap, abs((wide(frame[at(y), at(x), channel]) << 8) - colour[channel]))
-            if gap < _ADAPT_WITHIN:
+            if gap < _ADAPT_WITHIN or judge(frame, belt, y, x, row, column)[0] == FAINT:
                 for channel in range(3):
                     gap = (wide(frame[at(y), at(x), channel]) << 8) - colour[channel]
                     colour[channel] += min(max(gap >> 2, -256), 256)
-                _derive_tint(belt, row, column)
+                derive_tint(belt, row, column)

@@ -10,6 +10,7 @@ from edge.vision.belt import FAINT, SOLID, TINTED, Belt
 from edge.vision.grey import promote_grey
 from edge.vision.grid import Grid, cell_at, flood, index_of, mark
 from edge.vision.necks import part_at_necks
+from edge.vision.stains import is_stain
 
 MAX_BLOBS = 4096
 MIN_CELLS = 4
@@ -105,7 +106,7 @@ def find_blobs(frame: np.ndarray, belt: Belt, grid: Grid, part: bool, every: np.
     """Fill `kept` with the frame's blobs, parted at necks if `part`, and return how many. `every` is to work in."""
     rows, columns, _ = belt.tints.shape
     mark(frame, belt, grid)
-    promote_grey(grid)
+    promote_grey(grid, belt.has_joint)
     count = first = largest = 0
     for seed in range(len(grid.kinds)):
         if grid.kinds[at(seed)] > FAINT and _DROPPED < grid.labels[at(seed)] <= 0 and count < len(every):
@@ -117,7 +118,8 @@ def find_blobs(frame: np.ndarray, belt: Belt, grid: Grid, part: bool, every: np.
             first = end
     found = 0
     for blob in every[:count]:
-        if blob["cells"] * _SCRAP_RATIO > largest or not _is_scrap(blob, every, grid, rows, columns):
+        scrap = blob["cells"] * _SCRAP_RATIO <= largest and _is_scrap(blob, every, grid, rows, columns)
+        if not scrap and not is_stain(frame, belt, grid, blob):
             kept[found] = blob
             found += 1
         else:

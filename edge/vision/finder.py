@@ -1,17 +1,23 @@
 """Finding objects against a known background, and cutting them out."""
 
+from functools import cached_property
+
 import numpy as np
 
-from calibration.background import Background, from_photo
+from calibration.background import CELL_PX, Background, from_photo
+from calibration.tables import belt_table
 from edge.errors import SortbinError
-from edge.vision.belt import adapt, belt_of
+from edge.vision.belt import FAINT, adapt, belt_of, gain
 from edge.vision.blobs import BLOB, MAX_BLOBS, MIN_CELLS, find_blobs
-from edge.vision.grid import grid_for
+from edge.vision.grid import grid_for, kinds_of
+from edge.vision.lighting import Lighting
+from edge.vision.marks import absorb
 from edge.vision.outline import MAX_CORNERS
 from edge.vision.patches import Patches, cut_patches, empty_patches
 
 MIN_FRAME_PX, MAX_FRAME_PX = 8, 8192
 _NO_FRAME = np.empty((0, 0, 3), np.uint8)
+_LIGHT_EVERY = 16  # frames
 _DUST_SHARE = 0.05  # of the usual object in a photo: the median by area
 
 
@@ -35,7 +41,7 @@ class Finder:
     """
 
     def __init__(self, background: Background, rounded: bool = False) -> None:
-        self.rounded = rounded
+        self.rounded, self.background = rounded, background
         self._belt = belt_of(background)
         self._size_px = background.size_px
         self._grid = grid_for(*background.colour.shape[:2])
@@ -43,6 +49,15 @@ class Finder:
         self._corners = np.empty((MAX_CORNERS, 2), np.int32)
         self._frame = _NO_FRAME
         self._turn = 0
+
+    @cached_property
+    def lighting(self) -> Lighting:
+        return Lighting(self.background, self._belt)
+
+    def ignore_stains(self, stain_percent: int, juice_percent: int) -> None:
+        """And the belt's joint. See calibration.tables for the first limit, and edge.vision.stains for the second."""
+        table = belt_table(round(self.background.noise), stain_percent).ravel()
+        self._belt = self._belt._replace(table=table, juice_percent=juice_percent, has_joint=True)
 
     def find(self, image: np.ndarray) -> np.ndarray:
         """Return a BLOB row for each object, whole or cut by the frame's edge."""
@@ -60,16 +75,32 @@ class Finder:
         cut_patches(self._frame, self._belt, self._grid, blobs, nm_per_px, self._corners, filled, patches)
         return patches
 
+    def absorb(self, blobs: np.ndarray) -> None:
+        """Make background of some of the blobs that `find` last returned."""
+        absorb(self._frame, self._belt, self._grid, blobs)
+        self._belt = self._belt._replace(has_seams=True)
+
     def adapt(self) -> None:
         """Let the background follow the last frame a little. Then let go of it: its buffer may be a camera's."""
         self._turn += 1
         adapt(self._belt, self._frame, self._turn)
+        if self._turn % _LIGHT_EVERY == 0:
+            self.lighting.follow(self._frame, kinds_of(self._grid) > FAINT)
         self._frame = _NO_FRAME
 
+    def correction_at(self, x_px: int, y_px: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the factors that correct the colours at a place, and the corrected belt there."""
+        row, column = y_px // CELL_PX, x_px // CELL_PX
+        factors = np.array([gain(self._belt, row, column, channel) for channel in range(3)]) / 256
+        return factors, self.background.corrected[row, column]
+
     @property
-    def belt_colour(self) -> np.ndarray:
-        """The background as it is now, in levels x 256."""
-        return self._belt.colour
+    def marked_share(self) -> float:
+        """The share of the view that has come to differ from the clean belt."""
+        lighting = self.lighting
+        clean = lighting.first * lighting.light
+        gaps = np.abs(self._belt.colour[lighting.cells] / 256 - clean).sum(axis=-1)
+        return float(np.mean(gaps > 18 + 0.06 * clean.sum(axis=-1)))
 
 
 def whole(blobs: np.ndarray) -> np.ndarray:

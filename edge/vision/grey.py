@@ -2,8 +2,9 @@
 
 from edge.jit import at, kernel, step, wide
 from edge.vision.belt import FAINT, SOLID, TINTED
-from edge.vision.grid import Grid, flood
+from edge.vision.grid import Grid, cell_at, flood
 
+_JOINT_CELLS = 16
 _MIN_STEP = 16  # levels between neighbouring cells
 _MIN_SHARPNESS = 0.62  # the share of the change over three cells that happens in the middle one
 _MIN_INNER = 2  # cells clear of the rim; a thinner smudge looks sharp on the grid whatever its edge
@@ -43,15 +44,28 @@ def _has_own_edge(grid: Grid, count: int, level: int) -> bool:
     return sharp and inner >= _MIN_INNER and solid_rim < _MAX_SOLID_RIM * (rim + solid_rim)
 
 
+@step
+def _is_joint(grid: Grid, count: int, level: int) -> bool:
+    """Say whether a region is a long, thin band along an axis: the joint of a belt, or what fruit leaves of it."""
+    top, left, bottom, right, cells = len(grid.kinds), grid.stride, 0, 0, 0
+    for index in grid.members[:count]:
+        if grid.depths[at(index)] >= level:
+            row, column = cell_at(grid, index)
+            top, left, bottom, right = min(top, row), min(left, column), max(bottom, row + 1), max(right, column + 1)
+            cells += 1
+    long, short = max(bottom - top, right - left), min(bottom - top, right - left)
+    return long >= _JOINT_CELLS and 5 * cells < long * long and 2 * short < long
+
+
 @kernel
-def promote_grey(grid: Grid) -> None:
+def promote_grey(grid: Grid, has_joint: bool) -> None:
     """Make objects of faint or barely tinted regions with a sharp edge. Their kind becomes their edge's depth."""
     for seed in range(1, len(grid.kinds)):
         steep = wide(grid.depths[at(seed)]) - wide(grid.depths[at(seed - 1)]) >= _MIN_STEP
         if steep and FAINT <= grid.kinds[at(seed)] <= TINTED and grid.labels[at(seed)] == 0:
             count = flood(grid, seed, FAINT, TINTED, -1, 0)
             level = _edge_level(grid, count)
-            if _has_own_edge(grid, count, level):
+            if _has_own_edge(grid, count, level) and not (has_joint and _is_joint(grid, count, level)):
                 for index in grid.members[:count]:
                     if grid.depths[at(index)] >= level:
                         grid.kinds[at(index)] = level

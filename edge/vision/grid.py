@@ -29,6 +29,11 @@ def grid_for(rows: int, columns: int) -> Grid:
     return Grid(kinds, depths, labels, members, heights, queue, columns + 2 * PAD)
 
 
+def kinds_of(grid: Grid) -> np.ndarray:
+    """Return a view of the kinds as [rows, columns]."""
+    return grid.kinds.reshape(-1, grid.stride)[PAD:-PAD, PAD:-PAD]
+
+
 @step
 def index_of(grid: Grid, row: int, column: int) -> int:
     return (row + PAD) * grid.stride + column + PAD

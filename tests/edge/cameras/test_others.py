@@ -94,7 +94,7 @@ def test_a_missing_or_silent_camera_is_reported_and_opened_again():
         return SimpleNamespace(read=lambda timeout_s: frame, close=lambda: events.append("close"))
 
     problems, give_up_s = set(), time.monotonic() + 10
-    with closing(ReopeningCamera(open_next, 1, patience_s=0)) as camera:
+    with closing(ReopeningCamera(lambda settings: open_next(), USB, patience_s=0)) as camera:
         while not camera.read(0.01) and time.monotonic() < give_up_s:
             problems.add(camera.problem)
     assert (events, problems) == (["open", "open", "close", "open", "close"], {"", "No camera."})

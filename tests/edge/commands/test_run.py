@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from edge import jit
 from edge.records.ledger import Ledger
 from edge.virtual.wire import bank_path
 from tests.pictures import RIG_FILE
@@ -32,8 +33,9 @@ def running(sortbin, model_path, tmp_path):
 
 def test_it_sorts_stops_and_ends_cleanly(running, refused):
     assert running.systemd.recv(99) == b"WATCHDOG=1"
-    assert "Did you mean 'stop'" in running.ask("stpo")
+    assert "Did you mean 'stop'" in running.ask("stpo --json")["error"]
     assert "Another sortbin" in refused("run", "--sim", "--state", running.state)
+    assert "still running" in refused("valves-off", "--sim", "--state", running.state)
     assert running.ask("stop --json")["phase"] == "clearing"
     status = running.wait_for(lambda status: status["state"] == "stopped")
     running.process.terminate()
@@ -43,13 +45,13 @@ def test_it_sorts_stops_and_ends_cleanly(running, refused):
 
 def test_a_new_rig_file_is_used_once_stopped(running, tmp_path):
     first = running.child("valves")
-    (tmp_path / "sortbin" / "rig.toml").write_text(RIG_FILE.read_text().replace("= 150", "= 151"))
+    (tmp_path / "sortbin" / "rig.toml").write_text(RIG_FILE.read_text().replace("lamp_pin = 5", "auto_start = true"))
     running.wait_for(lambda status: "waits" in "".join(status["warnings"]))
-    running.ask("stop")
+    running.ask("stop --json")
     while running.systemd.recv(99) != b"READY=1":
         pass
-    assert running.child("valves") != first
-    running.ask("start")
+    assert (running.child("valves") != first, running.ask("status --json")["phase"]) == (True, "stopped")
+    running.ask("start --json")
     running.wait_for(lambda status: status["lot_objects"] > 10)
 
 
@@ -68,13 +70,15 @@ def test_a_hung_sorter_cannot_keep_the_feeder_running(running):
     assert not running.levels[FEEDER]
     running.process.send_signal(signal.SIGCONT)
     running.wait_for(lambda status: status["fault"] == "stalled")
-    running.ask("start")
+    running.ask("start --json")
     running.wait_for(lambda status: status["state"] == "sorting" and running.levels[FEEDER])
 
 
 def test_valves_off_closes_what_a_kill_left_open(running, sortbin):
     os.kill(running.child("valves"), signal.SIGSTOP)
     os.killpg(running.process.pid, signal.SIGKILL)
+    running.process.wait()
+    (running.state / "index.json").write_text("rot")
     running.levels[17] = 1
     assert running.levels[FEEDER]
     assert sortbin("valves-off", "--sim", "--state", running.state).exit_code == 0
@@ -92,3 +96,11 @@ def test_doctor_names_what_is_missing_and_times_the_loop(sortbin, tmp_path):
     assert {check["name"] for check in report["checks"] if not check["ok"]} >= {"camera", "pins", "serial"}
     assert report["kg_per_hour"] == round(report["objects_per_s"] * 7.2) > 0
     assert 0 < report["min_distance_mm"] < report["best_distance_mm"]
+
+
+def test_a_warm_cache_that_cannot_be_written_is_still_read(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    (jit.cache_dir.__wrapped__() / "kernel.nbc").write_text("compiled")
+    monkeypatch.setattr(jit.tempfile, "TemporaryFile", lambda dir: open(dir))  # noqa: SIM115, PTH123 - it raises
+    copy = jit.cache_dir.__wrapped__()
+    assert (copy.is_relative_to(tmp_path), (copy / "kernel.nbc").read_text()) == (False, "compiled")

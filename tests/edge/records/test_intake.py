@@ -7,6 +7,7 @@ from edge import SortbinError
 from edge.inference.model_file import save
 from edge.records import store
 from edge.records.intake import Intake
+from edge.records.memory import Memory
 from edge.rig import safely_wired
 from tests.pictures import RIG_FILE
 
@@ -21,10 +22,20 @@ def models(classifier, tmp_path):
     return tmp_path / "a.sortbin", tmp_path / "z.sortbin"
 
 
+class Booted:
+    def __init__(self, folder, may_change_rig):
+        self.memory, self.events = Memory(store.Store(folder / "state"), safely_wired), []
+        self._intake = Intake(self.memory, folder / "card" / "sortbin", lambda *event: self.events.append(event))
+        self.look(may_change_rig)
+
+    def look(self, may_change_rig):
+        self._intake.look(may_change_rig)
+        now = self.memory.now
+        self.model, self.rig, self.index, self.refusal = now.model, now.rig, now.index, self._intake.refusal
+
+
 def boot(folder, may_change_rig=True):
-    intake = Intake(store.Store(folder / "state"), folder / "card" / "sortbin", safely_wired)
-    intake.look(may_change_rig)
-    return intake
+    return Booted(folder, may_change_rig)
 
 
 def test_the_last_push_wins_whatever_its_name_and_the_other_is_kept(sortbin, models, tmp_path):
@@ -47,7 +58,7 @@ def test_a_file_is_never_taken_twice_so_a_rollback_lasts(sortbin, models, tmp_pa
     for model in models:
         sortbin("push", model, tmp_path / "card")
         intake = boot(tmp_path)
-    assert intake.roll_back().name == "a"
+    assert intake.memory.change(lambda index: index.with_model(index.previous)).model.name == "a"
     shutil.copy(models[1], tmp_path / "card/sortbin/renamed.sortbin")
     assert boot(tmp_path).model.name == "a"
 
@@ -119,3 +130,31 @@ def test_a_newer_index_is_refused(tmp_path):
     (tmp_path / "index.json").write_text('{"sortbin_format": 2}')
     with pytest.raises(SortbinError, match="newer format 2"):
         store.Store(tmp_path)
+
+
+def test_a_model_pushed_a_second_time_says_why_it_is_not_used(sortbin, models, tmp_path):
+    for model in (*models, models[0]):
+        sortbin("push", model, tmp_path / "card")
+        intake = boot(tmp_path)
+    assert (intake.model.name, [entry.name for entry in intake.index.models]) == ("z", ["a", "z"])
+    assert "a.sortbin was taken once before" in intake.index.notices[0]["en"]
+
+
+def test_after_two_new_models_at_once_the_previous_is_the_one_that_ran(sortbin, models, model_path, tmp_path):
+    sortbin("push", model_path, tmp_path / "card")
+    boot(tmp_path)
+    for model in models:
+        shutil.copy(model, tmp_path / "card/sortbin")
+    index = boot(tmp_path).index
+    assert (index.model.name, index.previous.name, len(index.models)) == ("z", "drawn", 3)
+
+
+def test_a_damaged_index_is_mended_from_its_spare_or_else_from_the_card(sortbin, models, tmp_path):
+    sortbin("push", models[0], tmp_path / "card", "--rig", RIG_FILE)
+    before = boot(tmp_path).index
+    (tmp_path / "state/index.json").write_bytes(b"\0\xff" * 40)
+    assert boot(tmp_path).index == before
+    (tmp_path / "state/index-spare.json").write_text("")
+    intake = boot(tmp_path)
+    assert (intake.model.name, "settings are lost" in intake.memory.store.problem) == ("a", True)
+    assert len(list((tmp_path / "state/files-damaged").iterdir())) == 2

@@ -15,7 +15,7 @@ def test_temperature(tmp_path, monkeypatch, millidegrees, ok):
     assert outcome("temperature").ok == ok
 
 
-@pytest.mark.parametrize(("flags", "words"), [("0x0", "None"), ("0x50000", "voltage is low and it is throttled")])
+@pytest.mark.parametrize(("flags", "words"), [("0x0", "None"), ("0x50000", "voltage is low; it is throttled")])
 def test_throttling(tmp_path, monkeypatch, flags, words):
     (tmp_path / "vcgencmd").write_text(f"#!/bin/sh\necho throttled={flags}\n")
     (tmp_path / "vcgencmd").chmod(0o755)

@@ -2,79 +2,19 @@
 
 import sqlite3
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
 from edge.clock import SECOND_NS
 from edge.inference.model_file import save
 from edge.records.inbox import push
-from edge.records.intake import Intake
-from edge.records.ledger import Ledger
-from edge.records.store import Store
-from edge.rig import REFERENCE, Belt, Control, Outlet, safely_wired
-from edge.service.keeper import Keeper
-from edge.service.service import Service
-from edge.service.status import status_of
+from edge.records.store import digest_of
+from edge.rig import Rig
 from edge.valves.outputs import ValvesDeadError
 from edge.virtual import DRAWN_MODEL
-from edge.virtual.drawn import draw_cherries
 from edge.virtual.scene import Mishap, Scene
-from edge.virtual.stepped import SteppedRig
-from edge.virtual.world import Simulation
-
-FEEDER, ALARM, LAMP = 27, 4, 5
-CONTROL = Control(feeder_pin=FEEDER, alarm_pin=ALARM, lamp_pin=LAMP, button_pin=6, pressure_pin=7, clear_s=0.5)
-RIG = replace(REFERENCE, control=CONTROL)
-SPRITES = draw_cherries(8, seed=3)
-
-
-class Bin:
-    def __init__(self, folder, *mishaps, rig=RIG, scene=None, rate=100, model=True):
-        self.card, self.state = folder, folder / "state"
-        self.state.mkdir(exist_ok=True)
-        if model:
-            push(self.card, "drawn", DRAWN_MODEL.read_bytes(), None)
-        intake = Intake(Store(self.state), self.card / "sortbin", safely_wired, rig)
-        intake.look(may_change_rig=True)
-        scene = replace(scene or Scene(), mishap=mishaps)
-        self.machine = SteppedRig(Simulation(scene, SPRITES, frozenset(["ripe"]), rate, 0, rig.control))
-        self.high, self.valve_edges, wired_edge = set(), 0, self.machine.world.edge
-
-        def edge(pin, level, time_ns):
-            (self.high.add if level else self.high.discard)(pin)
-            self.valve_edges += pin in rig.limits
-            wired_edge(pin, level, time_ns)
-
-        self.machine.world.edge = edge
-        self.outputs, self.keeper = self.machine.valves(rig), Keeper(Ledger(self.state), intake)
-        self.service = Service(rig, self.machine, self.outputs, self.machine.clock, self.keeper)
-
-    def run(self, seconds, until=lambda status: False):
-        end_ns = self.machine.clock() + seconds * SECOND_NS
-        while self.machine.clock() < end_ns and not until(self.status):
-            self.service.turn()
-        self.keeper.work()
-        return self
-
-    def start(self):
-        self.service.start()
-        return self
-
-    def finish(self):
-        self.service.stop()
-        return self.run(3, lambda status: status.state == "stopped")
-
-    @property
-    def status(self):
-        return status_of(self.service)
-
-    @property
-    def lots(self):
-        return Ledger(self.state).lots()
-
-    @property
-    def rejects_passed(self):
-        return sum(n for (label, outlet), n in self.machine.truth().bins.items() if label != "ripe" and not outlet)
+from tests.bins import ALARM, FEEDER, LAMP, RIG_TEXT, Bin
 
 
 def faulted(status):
@@ -151,7 +91,7 @@ def test_a_feeder_that_shows_nothing_is_stopped(tmp_path):
 
 @pytest.mark.parametrize(("direction", "names"), [("up", {"not-aimed"}), ("left", {"not-followed", "not-aimed"})])
 def test_a_wrong_direction_is_a_fault(tmp_path, direction, names):
-    sorter = Bin(tmp_path, rig=replace(RIG, belt=Belt(direction=direction, mm_per_px=0.3125))).start().run(3, faulted)
+    sorter = Bin(tmp_path, rig=RIG_TEXT.replace('"down"', f'"{direction}"')).start().run(3, faulted)
     assert sorter.status.fault in names
     assert_fails_closed(sorter, sorter.status.fault, 25)
 
@@ -180,7 +120,7 @@ def test_a_dead_valve_process_marks_the_lot_and_the_next_boot_raises_the_alarm(t
 def test_a_damaged_model_feeds_nothing_until_the_card_mends_it(tmp_path):
     Bin(tmp_path)
     (tmp_path / "sortbin" / "drawn.sortbin").unlink()
-    next((tmp_path / "state" / "files").iterdir()).write_bytes(b"PK rot")
+    (tmp_path / "state" / "files" / digest_of(DRAWN_MODEL.read_bytes())).write_bytes(b"PK rot")
     sorter = Bin(tmp_path, model=False).start().run(1)
     assert (sorter.status.fault, sorter.high - {LAMP}, sorter.machine.truth().fed) == ("bad-model", {ALARM}, 0)
     push(tmp_path, "drawn", DRAWN_MODEL.read_bytes(), None)
@@ -199,7 +139,7 @@ def test_the_button_starts_and_stops_but_not_if_stuck_at_boot(tmp_path):
 
 
 def test_resuming_by_itself_is_an_option(tmp_path):
-    rig = replace(RIG, control=replace(CONTROL, auto_start=True))
+    rig = RIG_TEXT + "auto_start = true"
     sorter = Bin(tmp_path, Mishap(kind="no-air", at_s=1, for_s=1), rig=rig)
     assert [sorter.run(seconds).status.state for seconds in (0.5, 3, 3.5)] == ["sorting", "fault", "sorting"]
 
@@ -236,9 +176,32 @@ def test_a_power_cut_marks_the_lot_and_keeps_its_counts(tmp_path):
 
 
 def test_each_outlet_gets_its_own_classes_and_a_flap_is_one_pin(tmp_path):
-    jets = replace(REFERENCE.outlet[0], pins=(9, 10, 11, 12), first_nozzle_mm=-75, pitch_mm=50, classes=("unripe",))
-    flap = Outlet(name="flap", distance_mm=600, pins=(20,), valve_delay_ms=60, min_pulse_ms=80, classes=("overripe",))
-    scene = Scene(outlet=(jets, flap), feed=replace(Scene().feed, reject_share=0.9))
-    sorter = Bin(tmp_path, rig=replace(RIG, outlet=(jets, flap)), scene=scene, rate=2).start().run(12).finish().run(1)
+    rig = """belt = { direction = "down", mm_per_px = 0.3125 }
+    control = { feeder_pin = 27 }
+    [[outlet]]
+    name = "reject"
+    classes = ["unripe"]
+    distance_mm = 150
+    first_nozzle_mm = -75
+    pitch_mm = 50
+    pins = [9, 10, 11, 12]
+    valve_delay_ms = 2
+    [[outlet]]
+    name = "flap"
+    classes = ["overripe"]
+    distance_mm = 600
+    pins = [20]
+    valve_delay_ms = 60
+    min_pulse_ms = 80"""
+    scene = Scene(outlet=msgspec.toml.decode(rig, type=Rig).outlet, feed=replace(Scene().feed, reject_share=0.9))
+    sorter = Bin(tmp_path, rig=rig, scene=scene, rate=2).start().run(12).finish().run(1)
     bins = sorter.machine.truth().bins
     assert {key for key in bins if key[0] in ("unripe", "overripe")} == {("unripe", "reject"), ("overripe", "flap")}
+
+
+def test_damaged_records_are_set_aside_and_new_lots_are_saved(tmp_path):
+    (tmp_path / "state").mkdir()
+    (tmp_path / "state" / "lots.sqlite").write_text("rot" * 999)
+    sorter = Bin(tmp_path).start().run(1).finish().run(1)
+    assert sorter.lots[0].objects == sorter.machine.truth().fed
+    assert next(sorter.state.glob("lots-damaged-*")).read_text() == "rot" * 999

@@ -1,0 +1,156 @@
+"""Handfuls: grading one, and learning from some."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from edge.console.desk import Desk, Lessons
+from edge.console.pouring import pour
+from edge.console.seat import Seat
+from edge.console.talk import Facts, Talk, agrees, ask
+from edge.errors import SortbinError
+from edge.inference.confusion import NOT_FOUND, Confusion
+from edge.inference.model import MAX_CLASSES, UNKNOWN, Classifier
+from edge.inference.model_file import pack
+from edge.phrases import _
+from edge.records.index import Entry, Index
+from edge.records.store import digest_of
+from edge.teaching.lessons import MIN_OBJECTS, learn
+from edge.typed import Words, folded
+from edge.vision.patches import join_patches
+
+_ENOUGH = 30  # objects of a class
+_POOR = 0.9
+
+
+def check(seat: Seat, words: Words) -> Talk[None]:
+    desk, classifier = seat.desk, seat.desk.model.classifier
+    model = classifier.model
+    name = words.choice(model.classes) if words else None
+    words.end()
+    instruction = _("Run the belt and pour the handful, a few at a time. No valve will fire.")
+    patches = yield from pour(desk, instruction, model, is_new=False)
+    scores = classifier.classify(classifier.measure(patches)) * desk.now.index.choices.weights(model.classes)
+    counts = dict(
+        zip(model.classes, np.bincount(scores.argmax(axis=1), minlength=len(model.classes)).tolist(), strict=True)
+    )
+    yield Facts({"objects": len(scores), "counts": counts})
+    yield _("{} objects: {}.", len(scores), ", ".join(f"{each} {count}" for each, count in counts.items() if count))
+    if name:
+        yield _("{:.0%} were called {}.", counts[name] / len(scores), name)
+        if counts[name] < 0.8 * len(scores):
+            yield _("That is poor. Type calibrate light, or if the crop has changed, teach.")
+
+
+def _class_name(words: Words, known: list[str]) -> str:
+    typed = " ".join(words.left)
+    if name := next((each for each in known if folded(each) == folded(typed)), None):
+        return name
+    if folded(name := words.name()) in (UNKNOWN, NOT_FOUND):
+        raise SortbinError(_("The class name '{}' is reserved. Choose another.", name))
+    if len(known) >= MAX_CLASSES:
+        raise SortbinError(_("A model can have {} classes at most.", MAX_CLASSES))
+    return name
+
+
+def teach(seat: Seat, words: Words) -> Talk[None]:
+    desk = seat.desk
+    if action := words.maybe("new", "forget") if len(words.left) == 1 else None:
+        desk.lessons = Lessons(None) if action == "new" else None
+        yield _("A new product. Type teach and the name of its first class.") if desk.lessons else _("Forgotten.")
+        return
+    lessons = desk.lessons or Lessons(desk.now.model)
+    base = lessons.base.classifier.model if lessons.base else None
+    known = list(dict.fromkeys([*(base.classes if base else ()), *lessons.handfuls]))
+    if not words:
+        yield _(
+            "Type teach and a class, then pour about {} of that class alone. Known: {}.",
+            _ENOUGH,
+            ", ".join(known) or "-",
+        )
+        yield _("For another product, type teach new first.")
+        return
+    name = _class_name(words, known)
+    if base and name not in known:
+        yield _("{} is a new class, beside {}.", name, ", ".join(known))
+    instruction = _("Run the belt, clean, and pour about {} of {} alone, a few at a time.", _ENOUGH, name)
+    patches = yield from pour(desk, instruction, base, is_new=True)
+    patches = join_patches([lessons.handfuls[name], patches]) if name in lessons.handfuls else patches
+    desk.lessons, lessons.handfuls[name], lessons.learned = lessons, patches, None
+    yield Facts({"handfuls": {each: len(handful.box) for each, handful in lessons.handfuls.items()}})
+    yield _("{}: {} objects.", name, len(patches.box))
+    if few := [each for each, handful in lessons.handfuls.items() if len(handful.box) < MIN_OBJECTS]:
+        yield _("A class needs at least {}. Type teach {}, and pour more.", MIN_OBJECTS, few[0])
+    elif len({*known, name}) < 2:
+        yield _("Now type teach and the next class.")
+    else:
+        began_ns = desk.clock()
+        lessons.learned = learn(lessons.handfuls, base, (), desk.rig.belt.mm_per_px)
+        yield Facts({"learned_s": (desk.clock() - began_ns) / 1e9})
+        yield from _report(lessons.learned, lessons)
+
+
+def _report(learned: Classifier, lessons: Lessons) -> Talk[None]:
+    held_out = Confusion(learned.model.classes, learned.model.held_out.confusion)
+    yield Facts({"balanced_accuracy": held_out.balanced_accuracy, "confusion": held_out.table})
+    yield _("Cross-validated accuracy: {:.1%}.", held_out.balanced_accuracy)
+    for name, recall in held_out.recalls.items():
+        yield _(
+            "  {}: {:.0%}{}", name, recall, "" if name in lessons.handfuls else _(", from the old model's examples")
+        )
+    if held_out.balanced_accuracy < _POOR:
+        yield _("That is poor: {1} is often called {2}. Pour more of both, picked with care.", *held_out.mistakes[0])
+    if len(lessons.handfuls) < len(held_out.classes):
+        yield _("If the other classes look different too, teach them as well.")
+    yield _("Type teach and a class to go on, accept and a name to sort by it, or teach forget.")
+
+
+def _take_classes(words: Words, classes: tuple[str, ...]) -> tuple[str, ...]:
+    words.left = [part for word in words.left for part in word.split(",") if part]
+    names = [words.choice(classes)]
+    while words:
+        words.maybe("and")
+        names.append(words.choice(classes))
+    return tuple(dict.fromkeys(names))
+
+
+def _passing(desk: Desk, lessons: Lessons, classes: tuple[str, ...]) -> Talk[tuple[str, ...]]:
+    base = lessons.base.classifier.model if lessons.base else None
+    if base and base.classes == classes:
+        return base.keep
+    question = _("Which classes pass to the good bin? Type some of: {}.", ", ".join(classes))
+    return (yield from ask(question, lambda words: _take_classes(words, classes)))
+
+
+def _is_another_variety(lessons: Lessons) -> bool:
+    """Say whether the old model gets most of some handful wrong."""
+    old = lessons.base.classifier if lessons.base else None
+    return old is not None and any(
+        np.mean(old.classify(old.measure(patches)).argmax(axis=1) == old.model.classes.index(name)) < 0.5
+        for name, patches in lessons.handfuls.items()
+        if name in old.model.classes
+    )
+
+
+def accept(seat: Seat, words: Words) -> Talk[None]:
+    desk, lessons = seat.desk, seat.desk.lessons
+    if not lessons or not lessons.learned:
+        raise SortbinError(_("Nothing has been learned yet. Type teach."))
+    name, model = words.name() if words else f"taught-{desk.now.time_now()[:10]}", lessons.learned.model
+    if (untaught := [each for each in model.classes if each not in lessons.handfuls]) and _is_another_variety(lessons):
+        yield _("This crop is unlike the old one, so the accuracy above says nothing of {}.", ", ".join(untaught))
+        if not (yield from agrees(_("Do those look just as they did before?"))):
+            raise SortbinError(_("Then teach them too, or they will pass as good."))
+    content = pack(replace(model, keep=(yield from _passing(desk, lessons, model.classes))))
+    entry, same_classes = (
+        Entry(name, digest_of(content), taught=True),
+        lessons.base and lessons.base.classifier.model.classes == model.classes,
+    )
+
+    def use(index: Index) -> Index:
+        """Sensitivities were tuned to another model, and would mislead this one."""
+        choices = replace(index.choices, sensitivity={}, send=index.choices.send if same_classes else {})
+        return replace(index.with_model(entry), choices=choices)
+
+    yield desk.change(_("Sorting by the taught model {}.", name), use, content)
+    yield Facts({"model": name})
+    desk.lessons = None

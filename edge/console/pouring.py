@@ -1,0 +1,58 @@
+"""Having a person pour objects past the camera, while the feeder is off."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from calibration.background import Background
+from edge.cameras.camera import Frame
+from edge.console.desk import Desk
+from edge.console.looking import no_frames, show_frames_to, steady_view
+from edge.console.talk import LISTEN, Live, Prompt, Talk
+from edge.errors import SortbinError
+from edge.inference.model import Model
+from edge.phrases import _, joined
+from edge.service.faults import ADVICE
+from edge.service.service import Service
+from edge.teaching.handful import Handful
+from edge.teaching.lessons import PATCH_PX
+from edge.vision.patches import Patches, join_patches
+
+
+def _known_belt(service: Service) -> Background | None:
+    line = service.line
+    return service.outfit.belt or (line.sorter.finder.background if line and line.is_trusted else None)
+
+
+def watch_belt(
+    desk: Desk, model: Model | None, is_new: bool, on_gone: Callable[[Service, np.ndarray], None] | None = None
+) -> Talk[Handful]:
+    """Begin to follow objects. The machine must be attended. `on_gone` gets their verdicts, in the frame loop."""
+    belt, service = desk.ask(_known_belt) or (yield from steady_view(desk)), desk.ask(lambda service: service)
+    patch_px, rounded = (model.patch_px, model.usual_size.rounded) if model else (PATCH_PX, False)
+    product = None if is_new else model  # a new variety may be as pale as a stain
+    handful = Handful(belt, desk.rig.belt.view(belt.size_px), desk.rig.camera.period_ns, patch_px, rounded, product)
+
+    def take(frame: Frame) -> None:
+        if len(gone := handful.take(frame, service.clock())) and on_gone:
+            on_gone(service, gone)
+
+    show_frames_to(desk, take)
+    if not (yield from desk.until(lambda: handful.sees_belt is not None, 15)):
+        raise no_frames(desk)
+    if not handful.sees_belt:
+        raise SortbinError(ADVICE["belt-changed"])
+    return handful
+
+
+def pour(desk: Desk, instruction: str, model: Model | None, is_new: bool) -> Talk[Patches]:
+    """Return a patch of each object that goes by until the person presses Enter. No valve fires."""
+    with desk.attending():
+        handful = yield from watch_belt(desk, model, is_new)
+        yield Prompt(joined([instruction, _("Then press Enter.")]))
+        while (yield LISTEN) is None:
+            yield Live(_("Seen: {}", len(handful.patches)))
+        yield from desk.until(lambda: not desk.ask(lambda service: handful.tracker.is_busy), 5)
+    if not handful.patches:
+        raise SortbinError(_("Nothing was seen to go by. Run the belt, and pour upstream of the camera."))
+    return join_patches(handful.patches)

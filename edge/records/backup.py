@@ -1,0 +1,53 @@
+"""A bin's models, rig file, calibration and settings as one zip, which a push restores."""
+
+import io
+import zipfile
+import zlib
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from edge.errors import SortbinError
+from edge.phrases import _
+from edge.records.index import Index
+from edge.records.memory import Memory
+from edge.records.store import digest_of, parse_index
+
+MAX_BYTES = 256 << 20  # of the file, and of all that it unpacks to
+
+_INDEX = "index.json"
+
+
+def pack_backup(memory: Memory) -> bytes:
+    """The same settings give the same bytes. The PIN is left out, since anyone may pull a backup."""
+    with memory.lock:
+        index = replace(memory.now.index, undo=(), pin=None, taken=(), card=(), notices=())
+        contents = [memory.store.read(digest, _("stored file")) for digest in sorted(index.digests)]
+    if memory.fixed_rig:
+        index, contents = replace(index, rig=digest_of(memory.fixed_rig[1])), [*contents, memory.fixed_rig[1]]
+    members = {_INDEX: msgspec.json.encode(index), **{digest_of(content): content for content in contents}}
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def parse_backup(content: bytes, path: Path) -> tuple[Index, list[bytes]]:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        if sum(member.file_size for member in archive.infolist()) <= MAX_BYTES:
+            index = parse_index(archive.read(_INDEX), path)
+            contents = [archive.read(digest) for digest in index.digests]
+            if set(map(digest_of, contents)) == index.digests:
+                return index, contents
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, KeyError, NotImplementedError, RuntimeError, ValueError):
+        pass
+    raise SortbinError(_("The backup {} is cut off or damaged. Copy it again from the original.", path))
+
+
+def restored(index: Index, backup: Index) -> Index:
+    """Take a backup's settings. The bin's own models stay, and its calibration is one undo away."""
+    index = replace(index, profiles=index.profiles | backup.profiles, rig=backup.rig or index.rig)
+    index = index.with_model(backup.model, *backup.models) if backup.model else index
+    return replace(index.calibrated("backup", backup.calibration), choices=backup.choices, language=backup.language)

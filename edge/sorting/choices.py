@@ -1,0 +1,38 @@
+"""What a person has chosen for a product, over what its model and the rig file say."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from edge.inference.model import Model
+from edge.rig import Outlet
+from edge.sorting.routing import PASS, routes
+
+MAX_SENSITIVITY = 5
+
+
+class Choices(Struct, frozen=True):
+    send: dict[str, str | None] = {}  # class to outlet; null passes
+    sensitivity: dict[str, Annotated[float, Meta(ge=-MAX_SENSITIVITY, le=MAX_SENSITIVITY)]] = {}
+    usual_rejects: Annotated[float, Meta(ge=0, le=1)] | None = None  # a share; by default, that of earlier lots
+
+    def route(self, classes: Sequence[str], keep: Sequence[str], outlets: Sequence[Outlet]) -> np.ndarray:
+        """A class that was sent to an outlet which is gone goes to the first: it was not meant to pass."""
+        places: dict[str | None, int] = {None: PASS}
+        places.update((each.name, index) for index, each in enumerate(outlets))
+        route = routes(classes, keep, outlets)
+        for label, name in enumerate(classes):
+            route[label] = places.get(self.send[name], 0) if name in self.send else route[label]
+        return route
+
+    def weights(self, classes: Sequence[str]) -> np.ndarray:
+        """Return what each class's score is multiplied by: a step of sensitivity is a factor of two."""
+        return np.exp2([self.sensitivity.get(name, 0) for name in classes]).astype(np.float32)
+
+    def expected_trade(self, model: Model, outlets: Sequence[Outlet]) -> tuple[float, float]:
+        """Return the shares of good objects lost and of rejects missed, among the model's held-out objects."""
+        passes, held_out = self.route(model.classes, model.keep, outlets) == PASS, model.held_out
+        good, passed = passes[held_out.labels], passes[(held_out.scores * self.weights(model.classes)).argmax(axis=1)]
+        return float((good & ~passed).sum() / max(good.sum(), 1)), float((~good & passed).sum() / max((~good).sum(), 1))

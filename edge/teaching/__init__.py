@@ -1,0 +1,1 @@
+"""Learning on the board, from handfuls poured past the camera."""

@@ -1,0 +1,44 @@
+"""Keeping a belt's table of light true, as lamps age and the day warms."""
+
+import numpy as np
+
+from calibration.background import CELL_PX, Background
+from calibration.drift import LightFit
+from edge.vision.belt import LIGHT_ONE, Belt, derive_tints
+
+
+class Lighting:
+    def __init__(self, background: Background, belt: Belt) -> None:
+        self._belt, step = belt, belt.light_step
+        cells = [np.minimum(np.arange(0, n, step) + step // 2, max(n - 2, 0)) for n in background.colour.shape[:2]]
+        self.cells = np.ix_(*cells)
+        self.pixels = np.ix_(*(index * CELL_PX + CELL_PX // 2 for index in cells))
+        self.first = background.colour[self.cells]
+        self._fit = LightFit(self.first, background.grain)
+        self.stained_share = 0.0  # of the belt, over the last few seconds
+
+    @property
+    def light(self) -> np.ndarray:
+        """float32 [rows, columns, BGR] at the points: the light now, over that in which the belt was learned."""
+        return self._fit.light.reshape(self.first.shape)
+
+    def follow(self, frame: np.ndarray, is_object: np.ndarray) -> None:
+        """`is_object` has an entry for each cell."""
+        jumped = self._fit.update(frame[self.pixels])
+        stained = self._fit.stained & ~is_object[self.cells].ravel()
+        self.stained_share += (float(stained.mean()) - self.stained_share) / 16
+        self._publish(jumped)
+
+    def find(self, frame: np.ndarray) -> bool:
+        """Take up the light of a frame at once. Say whether it shows this belt at all."""
+        found = self._fit.find(frame[self.pixels])
+        self._publish(found)
+        return found
+
+    def _publish(self, jumped: bool) -> None:
+        belt = self._belt
+        belt.light[:] = np.rint(self.light.clip(0.1, 4) * LIGHT_ONE)
+        if jumped:  # the cells would take seconds to follow by themselves
+            rows, columns = (np.arange(n) // belt.light_step for n in belt.first.shape[:2])
+            belt.colour[:] = (belt.first * self.light[rows][:, columns]).clip(0, 255 << 8)
+            derive_tints(belt)
