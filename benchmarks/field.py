@@ -106,7 +106,7 @@ def _taught(bench: Bench, sorter: Bin, classes: list[str], *answers: str) -> Bin
         sorter.ask(f"teach {label}")
         sorter.pour(30, label)
         began_s, answer = time.perf_counter(), sorter.ask("")
-    report("  from Enter to the accuracy, s", time.perf_counter() - began_s, most=5)
+    report("  from Enter to the accuracy, computing, s", time.perf_counter() - began_s, most=5)
     report("  cross-validated on the board", answer["balanced_accuracy"])
     sorter.ask("accept taught", *answers)
     return Bin(sorter.card, scene=sorter.machine.world.scene, model=None, sprites=bench.exam)

@@ -47,3 +47,10 @@ def hue_table() -> np.ndarray:
     sixths = np.where(top == red, -blue, np.where(top == 0, 2 * chroma + blue - red, 4 * chroma + red))
     hue = sixths * (HUE_STEPS // 6) // np.maximum(chroma, 1) % HUE_STEPS
     return np.where(chroma < MIN_CHROMA, GREY, hue).astype(np.uint8)
+
+
+@cache
+def hsi_hue_table() -> np.ndarray:
+    """Return int16 [R - G + 255, B - G + 255]: the HSI hue in 64ths of a degree, from -180 to 180. Grey has 0."""
+    red, blue = np.ogrid[-255:256, -255:256]
+    return np.rint(64 * np.degrees(np.arctan2(3**0.5 * -blue + 0.0, 2 * red - blue))).astype(np.int16)

@@ -32,6 +32,7 @@ class Grader:
         self._rounded = self.model.usual_size.rounded
         self._finder = None if background is None else Finder(from_frames([as_frame(background)]), self._rounded)
         self.mm_per_px = mm_per_px or self.model.mm_per_px
+        self._offset_mm = 0 if mm_per_px else self.model.size_offset_mm
 
     def grade(self, frame: np.ndarray) -> list[Found]:
         """Return the objects that are wholly in view."""
@@ -39,7 +40,7 @@ class Grader:
             finder, blobs = find_in_photo(frame, self._rounded)
         else:
             finder, blobs = self._finder, whole(self._finder.find(frame))
-        patches = finder.cut(blobs, self.model.patch_px, self.mm_per_px)
+        patches = finder.cut(blobs, self.model.patch_px, self.mm_per_px).widened(self._offset_mm)
         scores = self._classifier.classify(self._classifier.measure(patches))
         labels = map(self.model.classes.__getitem__, scores.argmax(axis=1).tolist())
         return list(map(Found, map(tuple, patches.box.tolist()), labels, scores.max(axis=1).tolist()))

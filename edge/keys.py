@@ -1,18 +1,34 @@
 """Single keys of a settings file, such as `belt.mm_per_px` or `outlet.reject.pins`, and values typed for them."""
 
 import copy
+import re
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from edge.errors import SortbinError, suggest
-from edge.files import Record, as_record
+from edge.files import Record, as_record, as_table
 from edge.phrases import _
 from edge.typed import Words, folded, parse_number
 
 Table = dict[str, Any]
 
 _OUTLET = "outlet"
+
+
+def salvage(content: bytes, path: Path, what: str) -> tuple[Table, list[str]]:
+    """Return a TOML file's table, without those lines of a key and a value that cannot be read, and those lines."""
+    lines, bad = content.splitlines(), []
+    while True:
+        try:
+            return as_table(b"\n".join(lines), path, what), bad
+        except SortbinError as error:
+            number = int(place[1]) - 1 if (place := re.search(r"at line (\d+)", str(error))) else len(lines) - 1
+            if len(bad) > 20 or not re.match(rb"\s*\w+\s*=", lines[number]):
+                raise
+            bad.append(lines[number].decode(errors="replace").strip())
+            lines[number] = b""
 
 
 def outlets_of(table: Table) -> list[Table]:
@@ -85,6 +101,8 @@ def take_value(words: Words, kind: Any) -> Any:
     if isinstance(kind, msgspec.inspect.TupleType):
         return [_plain(part.rstrip(",")) for part in words.rest().strip("[]").split()]
     choices = [value for each in types for value in getattr(each, "values", ())]
+    if isinstance(kind, msgspec.inspect.LiteralType):
+        return words.keyword(*choices)
     return words.maybe(*choices) or _plain(words.rest())
 
 

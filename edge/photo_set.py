@@ -1,7 +1,9 @@
 """A folder of photos with a subfolder per class."""
 
 import hashlib
+import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +39,17 @@ def pictures_in(folder: Path) -> list[Path]:
 
 def _pictures_under(folder: Path) -> list[Path]:
     return pictures_in(folder) + [path for sub in visible(folder) if sub.is_dir() for path in _pictures_under(sub)]
+
+
+def group_names(photos: Sequence[Photo], pattern: str) -> list[str]:
+    try:
+        matches = [re.search(pattern, photo.path.name) for photo in photos]
+    except re.error as error:
+        raise SortbinError(f"--group-by '{pattern}' is not a regular expression: {error}.") from None
+    if None in matches:
+        missed = photos[matches.index(None)].path
+        raise SortbinError(f"--group-by '{pattern}' does not match the name of {missed}. It must match every photo.")
+    return [match[0] for match in matches if match]
 
 
 def is_split(folder: Path) -> bool:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from edge.errors import SortbinError, suggest
-from edge.phrases import ENGLISH, LANGUAGES, _, catalogue
+from edge.phrases import ENGLISH, LANGUAGES, _, catalogue, recalled
 
 _NUMBER = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+))(?:%|mm|ms|mb|us|s)?", re.ASCII | re.IGNORECASE)
 _WORD = re.compile(r'["“”]([^"“”]*)["“”]|(\S+)')
@@ -16,12 +16,21 @@ def folded(text: str) -> str:
 
 
 def word_in(language: str, word: str) -> str:
-    return catalogue(language)["words"].get(word, word)
+    return _words_in(language, word)[0]
+
+
+def _words_in(language: str, word: str) -> list[str]:
+    return catalogue(language)["words"].get(word, word).split("|")
+
+
+def as_word(word: str) -> str:
+    """Return a keyword such that a sentence shows it in its own language."""
+    return recalled({language: word_in(language, word) for language in LANGUAGES})
 
 
 def spellings(keywords: Iterable[str]) -> dict[str, str]:
     """Map each way to type some keywords to the English one."""
-    return {folded(word_in(language, word)): word for word in keywords for language in LANGUAGES}
+    return {folded(each): word for word in keywords for language in LANGUAGES for each in _words_in(language, word)}
 
 
 def parse_number(text: str) -> float | None:

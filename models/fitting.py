@@ -1,42 +1,74 @@
-"""Fitting a learner to features, and scoring its exported form on photos that it did not see."""
+"""Fitting a recipe's steps to features, and exporting them as stages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from edge.inference.features import Features
 from edge.inference.model import AnyStage, chain
-from edge.inference.scaling import ZScore
+from edge.inference.scaling import Leading, Logistic, ZScore
+from edge.vision.features import NOISE_OF
+from edge.vision.fixed import ONE
 from models.learners import Learner
-from models.samples import Samples
+from models.learners.lesson import Lesson
+from models.recipe import Recipe
+from models.rules import Grading
+
+
+@dataclass(frozen=True)
+class Method:
+    recipe: Recipe
+    learner: Learner
+    grading: Grading
+    features: tuple[str, ...]  # to learn from, or to choose among
 
 
 @dataclass(frozen=True)
 class Fitted:
-    stages: tuple[AnyStage, ...]  # from features to scores
-    original: Any  # the floating-point scikit-learn model, which takes what the first stage gives
+    """Its methods take rows of all the features that were measured."""
 
-    def predict(self, features: np.ndarray) -> np.ndarray:
-        return self.score(features).argmax(axis=1)
+    columns: list[int]  # those that it uses; any that only rules use come last
+    stages: tuple[AnyStage, ...]
+    scaling: tuple[AnyStage, ...]  # those of them before the projection
+    originals: tuple[Any, Any]  # in floating point: the projection or None, and the classifier
 
     def score(self, features: np.ndarray) -> np.ndarray:
-        return chain(self.stages, features.shape[1])[0](features)
+        return chain(self.stages[1:], len(self.columns))[0](features.take(self.columns, axis=1))
 
-    def predict_original(self, features: np.ndarray) -> np.ndarray:
-        return self.original.predict(chain(self.stages[:1], features.shape[1])[0](features))
-
-
-def fit(learner: Learner, features: np.ndarray, labels: np.ndarray, noise: np.ndarray, seed: int) -> Fitted:
-    scaling = ZScore.fitted(features, noise)
-    rows = scaling.build(features.shape[1])[0](features)
-    original = learner.fit(rows, labels, seed)
-    return Fitted((scaling, learner.export(original, rows)), original)
+    def agreement(self, features: np.ndarray) -> float:
+        """Return the share of rows to which the export gives the originals' label, before any rule."""
+        rows, (projection, classifier) = features.take(self.columns, axis=1), self.originals
+        learned = [stage for stage in self.stages[1:] if not hasattr(stage, "rules")]
+        scaled = chain(self.scaling, len(self.columns))[0](rows).astype(float)
+        original = classifier.predict(projection.transform(scaled) if projection else scaled)
+        return float(np.mean(chain(learned, len(self.columns))[0](rows).argmax(axis=1) == original))
 
 
-def predict_held_out(
-    learner: Learner, samples: Samples, labels: np.ndarray, held_out: np.ndarray, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Fit without some photos. Return which of them have an object, and their scores."""
-    unseen = held_out[samples.photo]
-    fitted = fit(learner, samples.features[~unseen], labels[samples.photo[~unseen]], samples.noise, seed)
-    return samples.photo[unseen & samples.original], fitted.score(samples.features[unseen & samples.original])
+def _scaling(recipe: Recipe, features: np.ndarray, names: list[str]) -> tuple[AnyStage, ...]:
+    z_score = ZScore.fitted(features, np.array([NOISE_OF[name] * ONE for name in names]))
+    return (z_score, Logistic(recipe.logistic_spread)) if recipe.scaling == "logistic" else (z_score,)
+
+
+def fit(method: Method, measured: tuple[str, ...], lesson: Lesson) -> Fitted:
+    """`lesson` has a column for each name in `measured`."""
+    recipe, names = method.recipe, list(method.features)
+
+    def columns_of(names: list[str]) -> np.ndarray:
+        return lesson.rows.take([measured.index(name) for name in names], axis=1)
+
+    if recipe.selection:
+        scaled = chain(_scaling(recipe, columns_of(names), names), len(names))[0](columns_of(names))
+        names = [names[column] for column in recipe.selection.choose(replace(lesson, rows=scaled), columns_of(names))]
+    scaling = _scaling(recipe, columns_of(names), names)
+    rows, used = chain(scaling, len(names))[0](columns_of(names)), list(dict.fromkeys(names + method.grading.features))
+    scaling = (Leading(len(names)), *scaling) if len(used) > len(names) else scaling
+    stages, projection = [Features(tuple(used)), *scaling], None
+    if recipe.projection:
+        stages += recipe.projection.export(projection := recipe.projection.fit(rows))
+        rows = projection.transform(rows.astype(float))
+    classifier = method.learner.fit(replace(lesson, rows=rows))
+    stages.append(method.learner.export(classifier, rows))
+    if method.grading.rules:
+        stages.append(method.grading.stage(used))
+    return Fitted([measured.index(name) for name in used], tuple(stages), scaling, (projection, classifier))

@@ -13,7 +13,7 @@ from edge.vision.finder import find_in_photo
 from edge.vision.fixed import ONE
 from edge.vision.patches import Patches, join_patches
 from models.augment import vary
-from models.photos import read_photo
+from models.photos import Picture, read_photo
 
 Progress = Callable[[Sequence, str], Iterable]  # wraps work to be done, with a word for it
 
@@ -23,9 +23,15 @@ def no_progress(work: Sequence, _: str) -> Iterable:
 
 
 @dataclass(frozen=True)
+class Scale:
+    mm_per_px: float | None = None
+    offset_mm: float = 0.0  # added to an object's greatest width
+
+
+@dataclass(frozen=True)
 class Samples:
-    features: np.ndarray  # int32 [rows, features]
-    noise: np.ndarray  # of each feature, in the same fixed point
+    names: tuple[str, ...]
+    features: np.ndarray  # int32 [rows, names]
     photo: np.ndarray  # which photo each row came from; one with no object has none
     original: np.ndarray  # false for an augmented copy
     sizes: np.ndarray  # [originals, the fields of UsualSize]
@@ -37,30 +43,33 @@ def main_object(pixels: np.ndarray, patch_px: int, mm_per_px: float | None) -> P
     return finder.cut(blobs[:1], patch_px, mm_per_px)
 
 
+def patch_of(picture: Picture, patch_px: int, scale: Scale) -> Patches:
+    return main_object(picture.pixels, patch_px, picture.mm_per_px(scale.mm_per_px)).widened(scale.offset_mm)
+
+
 def measure_photos(
     photos: Sequence[Photo],
     names: Sequence[str],
     patch_px: int,
-    mm_per_px: float | None,
+    scale: Scale,
     copies: int,
     seed: int,
     progress: Progress,
 ) -> Samples:
-    measure = Measurer(names)
-    rows, sizes = [], []
+    measure, rows, sizes = Measurer(names), [], []
     for index, photo in enumerate(progress(photos, "Measuring")):
         picture = read_photo(photo.path)
-        scale = picture.mm_per_px(mm_per_px or 1.0) or 1.0
-        views = [main_object(picture.pixels, patch_px, scale)]
+        mm_per_px = (scale.mm_per_px or 1.0) * picture.reduction
+        views = [main_object(picture.pixels, patch_px, mm_per_px)]
         rng = np.random.default_rng([seed, index])
         for _ in range(copies * len(views[0].box)):
             pixels, zoom = vary(picture.pixels, views[0].box[0], rng)
-            patch = main_object(pixels, patch_px, scale / zoom)
+            patch = main_object(pixels, patch_px, mm_per_px / zoom)
             views.append(patch._replace(colour=relight(patch.colour, rng)))
-        rows.append(measure(join_patches(views)))
-        sizes.append(UsualSize.measure(views[0], mm_per_px or 1))
+        rows.append(measure(join_patches(views).widened(scale.offset_mm)))
+        sizes.append(UsualSize.measure(views[0], scale.mm_per_px or 1))
     source = np.repeat(np.arange(len(photos)), [len(part) for part in rows])
     noise = np.array([NOISE_OF[name] * ONE for name in names])
     features, original = np.concatenate(rows), np.diff(source, prepend=-1) > 0
     features[~original] = jitter(features[~original], noise, np.random.default_rng(seed))
-    return Samples(features, noise, source, original, np.concatenate(sizes))
+    return Samples(tuple(names), features, source, original, np.concatenate(sizes))

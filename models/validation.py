@@ -1,6 +1,5 @@
 """Splitting photos so that a held-out score is a fair one."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from edge.errors import SortbinError
-from edge.photo_set import Photo
+from edge.photo_set import Photo, group_names
 
 FOLDS = 5
 
@@ -23,21 +22,10 @@ class Caution:
 
 def groups_of(photos: Sequence[Photo], fingerprints: np.ndarray, pattern: str | None) -> np.ndarray:
     """Number the photos so that those of one group, and copies of one file, share a number."""
-    names = [str(photo.path) for photo in photos] if pattern is None else _matches(photos, pattern)
+    names = [str(photo.path) for photo in photos] if pattern is None else group_names(photos, pattern)
     by_name, by_content = (np.unique(keys, return_inverse=True)[1] for keys in (np.array(names), fingerprints))
     links = coo_array((np.ones(len(photos)), (by_name, len(photos) + by_content)), shape=(2 * len(photos),) * 2)
     return connected_components(links, directed=False)[1][by_name]
-
-
-def _matches(photos: Sequence[Photo], pattern: str) -> list[str]:
-    try:
-        matches = [re.search(pattern, photo.path.name) for photo in photos]
-    except re.error as error:
-        raise SortbinError(f"--group-by '{pattern}' is not a regular expression: {error}.") from None
-    if None in matches:
-        missed = photos[matches.index(None)].path
-        raise SortbinError(f"--group-by '{pattern}' does not match the name of {missed}. It must match every photo.")
-    return [match[0] for match in matches if match]
 
 
 def duplicates(photos: Sequence[Photo], fingerprints: np.ndarray) -> list[Caution]:

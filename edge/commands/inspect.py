@@ -20,7 +20,19 @@ def inspect(file: Path, as_json: bool) -> None:
     held_out = Confusion(model.classes, model.held_out.confusion)
     stages = [str(stage.__struct_config__.tag) for stage in model.stages]
     if as_json:
-        plain = ("mode", "recipe", "classes", "keep", "patch_px", "views", "mm_per_px", "usual_size")
+        plain = (
+            "mode",
+            "recipe",
+            "classes",
+            "keep",
+            "grades",
+            "patch_px",
+            "views",
+            "fuse",
+            "mm_per_px",
+            "size_offset_mm",
+            "usual_size",
+        )
         facts = {key: getattr(model, key) for key in plain}
         print_json({**facts, "stages": stages, "features": features, "held_out": score_keys(held_out)})
         return

@@ -10,7 +10,7 @@ import click
 from edge.errors import SortbinError
 
 _GROUP = "sortbin.commands"
-_HOST_ONLY = {"PIL", "joblib", "scipy", "sklearn", "threadpoolctl"}
+_HOST_ONLY = {"PIL", "joblib", "matplotlib", "scipy", "sklearn", "threadpoolctl"}
 
 
 class _Commands(click.Group):

@@ -24,6 +24,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON d
 keep = click.option("--keep", multiple=True, metavar="CLASS", help="A class that passes. Repeat it for more.")
 seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The same seed gives the same result.")
 video = click.option("--video", type=PATH, metavar="OUT", help="Write an annotated .mp4 or .avi.")
+roc = click.option("--roc", type=PATH, metavar="OUT", help="Draw each class's ROC curve to a .png, .svg or .pdf.")
 mm_per_px = click.option("--mm-per-px", type=Between(0.001, 100), help="The photos' scale, so that size can count.")
 
 

@@ -75,7 +75,7 @@ def run(
             memory, machine = Memory(Store(state), safely_wired, fixed_rig), runner.board
         keeper, mailbox = Keeper(memory, inbox), Mailbox()
         keeper.intake.look(may_change_rig=True)
-        if memory.now.rig is None and not serial:
+        if memory.now.rig is None and not serial and (rig or not sim):
             raise SortbinError(memory.now.rig_problem)
         if serial or sim:
             desk = Desk(keeper, mailbox.ask, time.monotonic_ns, stick)

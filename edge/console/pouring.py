@@ -18,6 +18,8 @@ from edge.teaching.handful import Handful
 from edge.teaching.lessons import PATCH_PX
 from edge.vision.patches import Patches, join_patches
 
+_QUIET_NS = 1_500_000_000  # stains, unlike a handful, keep coming
+
 
 def _known_belt(service: Service) -> Background | None:
     line = service.line
@@ -50,9 +52,17 @@ def pour(desk: Desk, instruction: str, model: Model | None, is_new: bool) -> Tal
     with desk.attending():
         handful = yield from watch_belt(desk, model, is_new)
         yield Prompt(joined([instruction, _("Then press Enter.")]))
-        while (yield LISTEN) is None:
-            yield Live(_("Seen: {}", len(handful.patches)))
-        yield from desk.until(lambda: not desk.ask(lambda service: handful.tracker.is_busy), 5)
+        while (words := (yield LISTEN)) is None or (words and not words.maybe("ok", "yes")):
+            yield Prompt(_("Press Enter when all are poured.")) if words else Live(_("Seen: {}", len(handful.patches)))
+        last = [0, 0]  # the count, and when something last moved
+
+        def is_quiet() -> bool:
+            if desk.ask(lambda service: handful.tracker.is_busy) or len(handful.patches) != last[0] or not last[1]:
+                last[:] = len(handful.patches), desk.clock()
+            return desk.clock() - last[1] > _QUIET_NS
+
+        if not (yield from desk.until(is_quiet, 10)):
+            raise SortbinError(_("Objects or heavy stains are going by. Empty and clean the belt, and try again."))
     if not handful.patches:
         raise SortbinError(_("Nothing was seen to go by. Run the belt, and pour upstream of the camera."))
     return join_patches(handful.patches)

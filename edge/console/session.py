@@ -77,7 +77,9 @@ class Session:
         name = find_command(words.left[0])[0] if words and len(line) <= MAX_LINE else None
         if name in ("stop", "cancel"):
             self._cancel()
-        if self._jobs and not self._is_listening:
+        if self._jobs and name == "start":  # not even later: a hand may be in the machine
+            Reply(self._send, words.language, as_json).fail(_("A command is still under way. End it, or type cancel."))
+        elif self._jobs and not self._is_listening:
             self._ahead.extend([line] * (len(self._ahead) < _TYPE_AHEAD))
         elif len(line) > MAX_LINE:
             Reply(self._send, words.language, as_json).fail(_("The line is too long."))
@@ -90,7 +92,10 @@ class Session:
             self._resume(None)
 
     def _run(self, words: Words) -> Talk[None]:
-        command: Command = COMMANDS[words.keyword(*COMMANDS)]
+        try:
+            command: Command = COMMANDS[words.keyword(*COMMANDS)]
+        except SortbinError as error:
+            raise SortbinError(_("{} For Spanish, type: idioma es", error)) from None
         if command.changes(words) and not self._seat.may_change:
             raise SortbinError(_("The console is locked. Type unlock and the PIN."))
         yield from command.run(self._seat, words)

@@ -8,15 +8,35 @@ import numpy as np
 
 from edge.inference.confusion import Confusion
 from edge.inference.features import Features
+from edge.inference.gaussians import Gaussians
 from edge.inference.mlp import Mlp
-from edge.inference.scaling import ZScore
+from edge.inference.net import Net
+from edge.inference.projection import Likeness, Projection
+from edge.inference.prototypes import Prototypes
+from edge.inference.rules import Constant, Rules
+from edge.inference.scaling import Leading, Logistic, ZScore
 from edge.inference.stage import Run, expect
 from edge.inference.svm import LinearSvm, RbfSvm
 from edge.vision.features import Measurer
 from edge.vision.fixed import ONE
 from edge.vision.patches import MAX_PATCH_PX, MIN_PATCH_PX, RADIUS, Patches
 
-AnyStage = Features | ZScore | Mlp | LinearSvm | RbfSvm
+AnyStage = (
+    Features
+    | Leading
+    | ZScore
+    | Logistic
+    | Likeness
+    | Projection
+    | Mlp
+    | LinearSvm
+    | RbfSvm
+    | Gaussians
+    | Net
+    | Prototypes
+    | Constant
+    | Rules
+)
 
 UNKNOWN = "unknown"  # reserved: no class may have this name
 MAX_CLASSES = 64
@@ -98,14 +118,27 @@ class Model(Record, frozen=True, kw_only=True):
     recipe: str
     classes: Annotated[tuple[str, ...], msgspec.Meta(min_length=2, max_length=MAX_CLASSES)]
     keep: tuple[str, ...]  # the classes that pass; empty if the user named none, and then all do
+    grades: tuple[str, ...] = ()  # the best first, if the classes have an order
     patch_px: Annotated[int, msgspec.Meta(ge=MIN_PATCH_PX, le=MAX_PATCH_PX)]
-    views: Annotated[int, msgspec.Meta(ge=1, le=16)] = 1  # frames in which each object is measured
+    views: Annotated[int, msgspec.Meta(ge=1, le=16)] = 1  # frames in which each object is measured, by each camera
+    fuse: Literal["mean", "worst"] = "mean"
     mm_per_px: Annotated[float, msgspec.Meta(gt=0, le=100)] | None  # of the training photos
+    size_offset_mm: Annotated[float, msgspec.Meta(ge=-500, le=500)] = 0.0  # of those too
     usual_size: UsualSize
     stages: Annotated[tuple[AnyStage, ...], msgspec.Meta(min_length=2, max_length=16)]
     held_out: HeldOut
     examples: Examples
     trained_on: np.ndarray  # uint64: a fingerprint of each training photo
+
+    @property
+    def learned(self) -> tuple[str, ...]:
+        """The classes that it has examples of. Any others come last, and are given by rules."""
+        return self.classes[: self.examples.labels.max() + 1]
+
+    def badness(self, fuse: str, ejected: np.ndarray) -> np.ndarray:
+        """Return a rank for each class, by which the worst view is chosen: what is ejected, and then the lower grade."""
+        ranks = [self.grades.index(name) if name in self.grades else len(self.grades) for name in self.classes]
+        return ((ranks + MAX_CLASSES * 2 * ejected) * (fuse == "worst")).astype(np.int32)
 
     def examples_of(self, name: str) -> Patches:
         return self.examples.patches(self.patch_px).take(self.examples.labels == self.classes.index(name))
@@ -113,15 +146,21 @@ class Model(Record, frozen=True, kw_only=True):
 
 def chain(stages: Sequence[AnyStage], inputs: int = 0) -> tuple[Run, int]:
     """Return one function that runs the stages in turn, and how many columns it gives."""
-    runs = []
+    runs, features, ruling = [], inputs, None
     for stage in stages:
-        run, inputs = stage.build(inputs)
-        runs.append(run)
+        if ruling:
+            raise ValueError("rules must be its last stage")
+        if isinstance(stage, Rules):
+            ruling, inputs = stage.build_on(inputs, features)
+        else:
+            run, inputs = stage.build(inputs)
+            runs.append(run)
 
-    def run_all(rows: np.ndarray) -> np.ndarray:
+    def run_all(features: np.ndarray) -> np.ndarray:
+        rows = features
         for run in runs:
             rows = run(rows)
-        return rows
+        return ruling(rows, features) if ruling else rows
 
     return run_all, inputs
 
@@ -140,14 +179,14 @@ class Classifier:
         self.feature_names = first.names
         self.measure, width = chain([first])
         self.classify, outputs = chain(rest, width)
-        if outputs != len(set(model.classes) - {UNKNOWN}) or not set(model.keep) <= set(model.classes):
+        if outputs != len(set(model.classes) - {UNKNOWN}) or not {*model.keep, *model.grades} <= set(model.classes):
             raise ValueError("its classes do not match its classifier")
         expect(model.held_out.confusion, np.int64, len(model.classes), outputs + 1)
         expect(model.held_out.scores, np.float32, model.held_out.labels.size, outputs)
         for labels in (model.held_out.labels, model.examples.labels):
             if not set(expect(labels, np.int32, labels.size).tolist()) <= set(range(outputs)):
                 raise ValueError("its labels do not match its classes")
-        if len(set(model.examples.labels.tolist())) < outputs:
+        if len(set(model.examples.labels.tolist())) < len(model.learned):
             raise ValueError("a class has no example patch")
         features = self.measure(model.examples.patches(model.patch_px))
         if not np.array_equal(features, model.examples.features):

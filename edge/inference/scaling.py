@@ -1,6 +1,9 @@
 """From fixed-point features to numbers of like size."""
 
+from typing import Annotated
+
 import numpy as np
+from msgspec import Meta
 
 from edge.inference.stage import Run, Stage, expect
 from edge.jit import at, kernel
@@ -34,3 +37,24 @@ def _scale(rows: np.ndarray, mean: np.ndarray, factor: np.ndarray, scaled: np.nd
         for column in range(len(mean)):
             value = (rows[at(row), at(column)] - mean[at(column)]) * factor[at(column)]
             scaled[at(row), at(column)] = min(max(value, -LIMIT), LIMIT)
+
+
+class Logistic(Stage, frozen=True, tag="logistic"):
+    """Squeezes z-scores into 0 to 1."""
+
+    spread: Annotated[float, Meta(gt=0, le=100)]
+
+    def build(self, inputs: int) -> tuple[Run, int]:
+        half, factor = np.float32(0.5), np.float32(0.5 / self.spread)
+        return lambda rows: half + half * np.tanh(rows * factor), inputs
+
+
+class Leading(Stage, frozen=True, tag="leading"):
+    """Leaves out the last features, which only rules use."""
+
+    count: Annotated[int, Meta(ge=1)]
+
+    def build(self, inputs: int) -> tuple[Run, int]:
+        if self.count > inputs:
+            raise ValueError("it has too few features")
+        return lambda rows: np.ascontiguousarray(rows[:, : self.count]), self.count

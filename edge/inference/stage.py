@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from edge.jit import kernel
+from edge.jit import float_kernel, kernel
 
 Run = Callable[[Any], np.ndarray]
 
@@ -40,3 +40,26 @@ def softmax(rows: np.ndarray) -> None:
             total += row[column]
         for column in range(len(row)):
             row[column] /= total
+
+
+def squared_distances(vectors: np.ndarray, inputs: int) -> tuple[Run, int]:
+    """Return a function from rows to their squared distances from each vector, and how many vectors there are."""
+    vectors = expect(vectors, np.float32, max(vectors.size // inputs, 1), inputs)
+
+    def run(rows: np.ndarray) -> np.ndarray:
+        distances = np.empty((len(rows), len(vectors)), np.float32)
+        _distances(rows.astype(np.float32, copy=False), vectors, distances)
+        return distances
+
+    return run, len(vectors)
+
+
+@float_kernel
+def _distances(rows: np.ndarray, vectors: np.ndarray, distances: np.ndarray) -> None:
+    for row in range(len(rows)):
+        for index in range(len(vectors)):
+            total = np.float32(0)
+            for column in range(rows.shape[1]):
+                gap = rows[row, column] - vectors[index, column]
+                total += gap * gap
+            distances[row, index] = total

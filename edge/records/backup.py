@@ -10,11 +10,12 @@ from msgspec.structs import replace
 
 from edge.errors import SortbinError
 from edge.phrases import _
-from edge.records.index import Index
+from edge.records.index import Index, Profile
 from edge.records.memory import Memory
 from edge.records.store import digest_of, parse_index
 
 MAX_BYTES = 256 << 20  # of the file, and of all that it unpacks to
+OWN_PROFILE = "before-restore"
 
 _INDEX = "index.json"
 
@@ -47,7 +48,13 @@ def parse_backup(content: bytes, path: Path) -> tuple[Index, list[bytes]]:
 
 
 def restored(index: Index, backup: Index) -> Index:
-    """Take a backup's settings. The bin's own models stay, and its calibration is one undo away."""
-    index = replace(index, profiles=index.profiles | backup.profiles, rig=backup.rig or index.rig)
+    """Take a backup's settings. The bin's own models and profiles stay, and its rig and calibration are one undo away."""
+    own = index.profiles | ({OWN_PROFILE: Profile(index.model, index.choices)} if index.model else {})
+    theirs = {
+        f"{name} (backup)" if own.get(name, each) != each else name: each for name, each in backup.profiles.items()
+    }
+    index = replace(index, profiles=theirs | own)
     index = index.with_model(backup.model, *backup.models) if backup.model else index
-    return replace(index.calibrated("backup", backup.calibration), choices=backup.choices, language=backup.language)
+    return replace(
+        index.calibrated("backup", backup.calibration, backup.rig), choices=backup.choices, language=backup.language
+    )

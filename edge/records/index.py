@@ -30,6 +30,7 @@ class Calibration(Struct, frozen=True):
 class Step(Struct, frozen=True):
     name: str
     before: Calibration
+    rig: Digest | None = None  # the rig file that it replaced, if it did
 
 
 class Profile(Struct, frozen=True):
@@ -46,6 +47,7 @@ class Index(Struct, frozen=True):
     calibration: Calibration = Calibration()
     undo: tuple[Step, ...] = ()
     choices: Choices = Choices()
+    previous_choices: Choices = Choices()  # those that went with the previous model
     profiles: dict[str, Profile] = {}
     language: str = ENGLISH
     lot_name: str = ""
@@ -53,28 +55,34 @@ class Index(Struct, frozen=True):
     collect_mb: float = 0
     pin: str | None = None  # salt and hash
     taken: tuple[str, ...] = ()  # every model, backup and PIN reset ever taken from a card
-    card: tuple[str, ...] = ()  # the models and the rig file that were on it when it was last read
+    card: tuple[str, ...] = ()  # the files that were on it when it was last read
     notices: tuple[Translations, ...] = ()  # what the last push did that a person should know
 
     @property
     def digests(self) -> set[str]:
         calibrations = [self.calibration, *(step.before for step in self.undo)]
-        named = [self.rig, *(entry.digest for entry in self.models), *(each.belt for each in calibrations)]
+        named = [
+            self.rig,
+            *(step.rig for step in self.undo),
+            *(entry.digest for entry in self.models),
+            *(each.belt for each in calibrations),
+        ]
         return {digest for digest in named if digest}
 
     def with_model(self, entry: Entry, *others: Entry) -> "Index":
         """Sort by a model, and keep some others. Only old pushed ones, which the host still has, are ever dropped."""
         models = {each.digest: each for each in (*self.models, *others, entry)}
-        previous = self.previous if self.model and self.model.digest == entry.digest else self.model
+        is_same = self.model and self.model.digest == entry.digest
+        previous, choices = (self.previous, self.previous_choices) if is_same else (self.model, self.choices)
         needed = {each.digest for each in (entry, previous, *(p.model for p in self.profiles.values())) if each}
         old = [digest for digest, each in models.items() if not each.taught][:-_PUSHED_KEPT]
         kept = tuple(each for digest, each in models.items() if digest in needed or digest not in old)
-        return replace(self, model=entry, previous=previous, models=kept, notices=())
+        return replace(self, model=entry, previous=previous, previous_choices=choices, models=kept, notices=())
 
     def without_model(self, entry: Entry) -> "Index":
         previous = None if self.previous == entry else self.previous
         return replace(self, models=tuple(each for each in self.models if each != entry), previous=previous)
 
-    def calibrated(self, step: str, calibration: Calibration) -> "Index":
-        undo = (*self.undo, Step(step, self.calibration))[-_UNDO_KEPT:]
-        return replace(self, calibration=calibration, undo=undo, notices=())
+    def calibrated(self, step: str, calibration: Calibration, rig: str | None = None) -> "Index":
+        undo = (*self.undo, Step(step, self.calibration, self.rig if rig else None))[-_UNDO_KEPT:]
+        return replace(self, calibration=calibration, rig=rig or self.rig, undo=undo, notices=())

@@ -59,13 +59,19 @@ class Intake:
             self._reset_pin(f"{path.stat().st_mtime_ns}")
         models = {path: self._read(path, _("model"), model_file.MAX_BYTES) for path in found.models}
         rig = self._read(found.rigs[0], RIG_FILE, 1 << 20) if found.rigs else None
-        self._take({path: content for path, content in models.items() if content is not None}, rig, may_change_rig)
-        for path in found.backups:
-            content = self._read(path, _("backup"), backup.MAX_BYTES)
-            if content is not None and digest_of(content) not in self._memory.now.index.taken:
-                if not may_change_rig:
-                    raise _MustWaitError
+        read = ((path, self._read(path, _("backup"), backup.MAX_BYTES)) for path in found.backups)
+        backups, before = {path: content for path, content in read if content is not None}, self._memory.now.index
+        others = [digest_of(content) for content in backups.values()]
+        self._take(
+            {path: content for path, content in models.items() if content is not None}, rig, others, may_change_rig
+        )
+        for (path, content), digest in zip(backups.items(), others, strict=True):
+            if digest not in before.taken and not may_change_rig:
+                raise _MustWaitError
+            if digest not in before.taken:
                 self._restore(path, content)
+            elif digest not in before.card:
+                self._commit(self._memory.now.index, [], [_("{} was restored once before, and is not now.", path.name)])
 
     def _read(self, path: Path, what: str, most: int) -> bytes | None:
         try:
@@ -85,13 +91,13 @@ class Intake:
     def _restore(self, path: Path, content: bytes) -> None:
         try:
             saved, files = backup.parse_backup(content, path)
-            text = _("{} was restored. The calibration from before it is one undo away.", path.name)
+            text = _("{} was restored. To go back, type undo, and profile use {}.", path.name, backup.OWN_PROFILE)
             index = backup.restored(self._memory.now.index, saved)
             self._commit(replace(index, taken=(*index.taken, digest_of(content))), files, [text])
         except SortbinError as error:
             self._refuse(path.name, error)
 
-    def _take(self, models: dict[Path, bytes], rig: bytes | None, may_change_rig: bool) -> None:
+    def _take(self, models: dict[Path, bytes], rig: bytes | None, others: list[str], may_change_rig: bool) -> None:
         """Try the rig file and the models together, since each may need the other, and then each alone."""
         memory, before = self._memory, self._memory.now
         new, notices = self._sift(models)
@@ -116,7 +122,7 @@ class Intake:
                 index = replace(index, taken=tuple({*index.taken, *(entry.digest for entry in entries)}))
             except SortbinError as error:
                 self._refuse(entries[-1].name, error)
-        index = replace(index, card=(*card, *([digest_of(rig)] if rig is not None else [])))
+        index = replace(index, card=(*card, *others, *([digest_of(rig)] if rig is not None else [])))
         if index != before.index or new:
             after = memory.try_out(index, files)
             self._commit(

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from calibration.background import Background
 from edge.errors import SortbinError
-from edge.files import as_record, as_table
+from edge.files import as_record
 from edge.inference import model_file
 from edge.inference.model import Classifier
-from edge.keys import Table, overlaid
+from edge.keys import Table, overlaid, salvage
 from edge.phrases import _, reason
 from edge.records.belt_file import parse_belt
 from edge.records.inbox import RIG_NAME
@@ -100,7 +100,17 @@ class Memory:
         try:
             if self.fixed_rig or index.rig:
                 content = self.fixed_rig[1] if self.fixed_rig else read(str(index.rig), RIG_FILE)
-                table = as_table(content, path, RIG_FILE)
+                table, bad_lines = salvage(content, path, RIG_FILE)
+                mended = {key.rpartition(".")[2] for key in index.calibration.changes}
+                if line := next((line for line in bad_lines if line.partition("=")[0].strip() not in mended), None):
+                    return (
+                        table,
+                        None,
+                        _(
+                            'This line of the rig file cannot be read: {} (words need "quotes", and decimals a point).',
+                            line,
+                        ),
+                    )
             elif not (table := self._spare_rig or {}):
                 problem = _("There is no rig file. Put one on the card with 'sortbin push --rig'.")
         except SortbinError as error:

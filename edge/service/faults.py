@@ -17,9 +17,11 @@ ADVICE = {
     ),
     "light-changed": _("The light has changed too much to be corrected. Check the lamps, then type calibrate light."),
     "belt-changed": _("The belt does not look as it did. Clean it, check the lamps, then type calibrate light."),
+    "belt-too-alike": _("Rejects of this colour cannot be told from the belt, and would pass. Use another belt."),
     "dirty": _("The belt or the lens is too dirty to sort on. Clean them."),
     "too-many-rejects": _(
-        "Far more is ejected than usual. If the crop has changed, type teach. If the lot really is so poor, type usual."
+        "Far more is ejected than usual. If the crop has changed, type teach; if the lamp has, calibrate light. "
+        "If the lot really is so poor, type usual."
     ),
     "nothing-seen": _("The feeder ran, and the camera saw nothing go by. Check the hopper, the belt and the lens."),
     "valves-dead": _("The program that times the valves ended. If it happens again, check the power supply."),

@@ -10,6 +10,7 @@ from edge.service.lanes import Lanes
 from edge.service.sight import Sight
 from edge.service.streaks import Streaks
 from edge.sorting.choices import Choices
+from edge.sorting.contrast import faint_classes
 from edge.sorting.loop import Sorter
 from edge.sorting.routing import PASS
 from edge.vision.finder import as_frame
@@ -24,6 +25,7 @@ class Line:
         self._lanes, self._choices = None if calibrated else Lanes(sorter), Choices()
         self.blindness: str | None = None
         self.has_sorted = False
+        self.faint: list[str] = []  # classes to eject that look like the belt
         self.restart()
 
     @property
@@ -69,6 +71,10 @@ class Line:
             self.sorter.use(classifier)
         self._choices = choices
         self.sorter.choose(classifier.model.keep, choices)
+        ejected = [name for name, n in zip(classifier.model.classes, self.sorter.route, strict=True) if n != PASS]
+        self.faint = [
+            name for name in faint_classes(classifier.model, self.sorter.finder.background) if name in ejected
+        ]
         self._watch_streaks()
 
     def _watch_streaks(self) -> None:

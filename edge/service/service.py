@@ -238,6 +238,8 @@ class Service:
             return Fault("camera-silent", self.camera.problem)
         if self.line and self.line.problem:
             return Fault(self.line.problem)
+        if self.line and self.line.faint:
+            return Fault("belt-too-alike", f"({', '.join(self.line.faint)})")
         if not self.panel.has_air:
             return Fault("no-air")
         unproven = self.line and not self.line.is_trusted and self.rig.control.feeder is not None

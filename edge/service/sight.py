@@ -70,4 +70,4 @@ class Sight:
     def warnings(self) -> list[str]:
         light = _("The light has drifted, and is being corrected. Type calibrate light when you next stop.")
         dirt = _("Stains and marks cover {:.0%} of the view. Clean the belt and the lens.", self.dirt)
-        return [text for text, due in ((light, self._strain > _STRAINED), (dirt, self.dirt > _DIRTY)) if due]
+        return [text for text, due in ((light, _STRAINED < self._strain <= 1), (dirt, self.dirt > _DIRTY)) if due]

@@ -62,6 +62,8 @@ def _warnings(service: Service) -> list[str]:
     keeper, outfit, line = service.keeper, service.outfit, service.line
     found = [service.camera.problem, keeper.problem, keeper.intake.refusal, keeper.memory.store.problem]
     found += [outfit.belt_problem, *map(recalled, outfit.index.notices), *(line.sight.warnings if line else [])]
+    if service.is_attended:
+        found.append(_("A command is still under way. End it, or type cancel."))
     if INTERRUPTED in keeper.last_faults and not service.books.lot:
         found.append(_("The last lot was cut short by a power cut or a crash. It holds unsorted product."))
     if service.phase == Phase.SORTING and service.clock() - max(service.active_ns, service.phase_ns) > _EMPTY_FEED_NS:

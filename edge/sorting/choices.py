@@ -18,6 +18,16 @@ class Choices(Struct, frozen=True):
     sensitivity: dict[str, Annotated[float, Meta(ge=-MAX_SENSITIVITY, le=MAX_SENSITIVITY)]] = {}
     usual_rejects: Annotated[float, Meta(ge=0, le=1)] | None = None  # a share; by default, that of earlier lots
 
+    @classmethod
+    def passing(cls, keep: Sequence[str], classes: Sequence[str], outlets: Sequence[Outlet]) -> "Choices":
+        """Return the choices under which just these classes pass, whatever the outlets name."""
+        wrong = (
+            name
+            for name, n in zip(classes, routes(classes, keep, outlets), strict=True)
+            if (n == PASS) != (name in keep)
+        )
+        return cls({name: None if name in keep else outlets[0].name for name in wrong})
+
     def route(self, classes: Sequence[str], keep: Sequence[str], outlets: Sequence[Outlet]) -> np.ndarray:
         """A class that was sent to an outlet which is gone goes to the first: it was not meant to pass."""
         places: dict[str | None, int] = {None: PASS}

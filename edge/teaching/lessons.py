@@ -1,15 +1,17 @@
 """From handfuls of each class to a model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import cast
 
 import numpy as np
 
 from edge.inference.confusion import Confusion
 from edge.inference.features import Features
 from edge.inference.model import Classifier, Examples, HeldOut, Model, UsualSize, chain
+from edge.inference.rules import Rules
 from edge.teaching.learner import fit
 from edge.teaching.variations import jitter, relight
-from edge.vision.features import FAMILY_OF, NOISE_OF
+from edge.vision.features import EVERYDAY, FAMILY_OF, NOISE_OF, Measurer, needs_scale
 from edge.vision.fixed import ONE
 from edge.vision.patches import Patches, join_patches
 
@@ -18,21 +20,31 @@ MIN_OBJECTS = 10  # of a class that is taught
 MAX_OBJECTS = 800  # in all: the cost of judging an object rises with it
 
 _FOLDS, _COPIES = 5, 4
-_ALL_BUT_SIZE = tuple(name for name, family in FAMILY_OF.items() if family != "size")
+_ALL_BUT_SIZE = tuple(name for name, family in FAMILY_OF.items() if family in EVERYDAY and not needs_scale(name))
 
 
-def learn(handfuls: Mapping[str, Patches], base: Model | None, keep: Sequence[str], mm_per_px: float) -> Classifier:
-    """Make a model. Classes of `base` that have no handful are learned from its example patches."""
-    lessons = {name: base.examples_of(name) for name in base.classes} if base else {}
+def learn(handfuls: Mapping[str, Patches], base: Model | None, mm_per_px: float) -> Classifier:
+    """Make a model. Classes of `base` that have no handful are learned from its example patches; its rules stay."""
+    lessons = {name: base.examples_of(name) for name in base.learned} if base else {}
     lessons |= handfuls
-    classes, rng = tuple(sorted(lessons)), np.random.default_rng(0)
+    learned, rng = tuple(sorted(lessons)), np.random.default_rng(0)
+    classes = (*learned, *(name for name in (base.classes if base else ()) if name not in learned))
     parts = [
-        lessons[name].take(rng.permutation(len(lessons[name].box))[: MAX_OBJECTS // len(classes)]) for name in classes
+        lessons[name].take(rng.permutation(len(lessons[name].box))[: MAX_OBJECTS // len(learned)]) for name in learned
     ]
     patches, labels = join_patches(parts), np.repeat(np.arange(len(parts), dtype=np.int32), [len(p.box) for p in parts])
-    first = base.stages[0] if base else None
-    stage = first if isinstance(first, Features) else Features(_ALL_BUT_SIZE)
-    measure, noise = stage.build(0)[0], np.array([NOISE_OF[name] * ONE for name in stage.names])
+    old_names = cast(Features, base.stages[0]).names if base else ()
+    names = tuple(dict.fromkeys([*old_names, *_ALL_BUT_SIZE]))  # the old ones first, where its rules look for them
+    rules = (
+        [
+            each.renumbered([*map(classes.index, base.classes)], len(classes))
+            for each in base.stages
+            if isinstance(each, Rules)
+        ]
+        if base
+        else []
+    )
+    measure, noise = Measurer(names), np.array([NOISE_OF[name] * ONE for name in names])
     features = measure(patches)
     relit = (measure(patches._replace(colour=relight(patches.colour, rng))) for _ in range(_COPIES))
     copies = np.stack([jitter(each, noise, rng) for each in relit])
@@ -41,13 +53,15 @@ def learn(handfuls: Mapping[str, Patches], base: Model | None, keep: Sequence[st
     for fold in range(_FOLDS):
         rest = (folds != fold) | (np.bincount(labels)[labels] == 1)
         fitted = fit(features[rest], copies[:, rest], labels[rest], noise)
-        scores[folds == fold] = chain(fitted, len(noise))[0](features[folds == fold])
+        scores[folds == fold] = chain([*fitted, *rules], len(noise))[0](features[folds == fold])
 
-    stages = (stage, *fit(features, copies, labels, noise))
+    stages = (Features(names), *fit(features, copies, labels, noise), *rules)
     model = Model(
         recipe="taught",
         classes=classes,
-        keep=tuple(keep),
+        keep=(),
+        grades=base.grades if base else (),
+        fuse=base.fuse if base else "mean",
         patch_px=patches.mask.shape[1],
         views=base.views if base else 1,
         mm_per_px=mm_per_px if base and base.mm_per_px else None,

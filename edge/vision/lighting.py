@@ -6,6 +6,8 @@ from calibration.background import CELL_PX, Background
 from calibration.drift import LightFit
 from edge.vision.belt import LIGHT_ONE, Belt, derive_tints
 
+_MARK = 24 << 8
+
 
 class Lighting:
     def __init__(self, background: Background, belt: Belt) -> None:
@@ -36,9 +38,11 @@ class Lighting:
         return found
 
     def _publish(self, jumped: bool) -> None:
-        belt = self._belt
+        belt, before = self._belt, self._belt.light.copy()
         belt.light[:] = np.rint(self.light.clip(0.1, 4) * LIGHT_ONE)
-        if jumped:  # the cells would take seconds to follow by themselves
+        if jumped:  # the cells would take seconds to follow by themselves, and marks among them must stay
             rows, columns = (np.arange(n) // belt.light_step for n in belt.first.shape[:2])
-            belt.colour[:] = (belt.first * self.light[rows][:, columns]).clip(0, 255 << 8)
+            lit, clean = (belt.first * (each / LIGHT_ONE)[rows][:, columns] for each in (belt.light, before))
+            marked = np.abs(belt.colour - clean).max(axis=-1, keepdims=True) > _MARK
+            belt.colour[:] = np.where(marked, belt.colour * lit / np.maximum(clean, 1), lit).clip(0, 255 << 8)
             derive_tints(belt)

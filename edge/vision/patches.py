@@ -27,6 +27,10 @@ class Patches(NamedTuple):
     radius_um: np.ndarray  # int32 [n]: what RADIUS is on the belt; 0 if the scale is not known
     box: np.ndarray  # int32 [n, (x0, y0, x1, y1)] in the frame, ends exclusive
 
+    def widened(self, offset_mm: float) -> "Patches":
+        """Return them as if each were so much wider."""
+        return self._replace(radius_um=np.maximum(self.radius_um + round(500 * offset_mm), 0)) if offset_mm else self
+
     def take(self, rows: slice | np.ndarray) -> "Patches":
         return Patches(self.colour[rows], self.mask[rows], self.outline[rows], self.radius_um[rows], self.box[rows])
 

@@ -16,7 +16,7 @@ def classify(file: Path, photos: tuple[str, ...], mm_per_px: float | None, as_js
     from edge.commands.output import print_json, print_table, progress, warn
     from models.photos import read_photo
 
-    grader, rows, empty = Grader(file), [], []
+    grader, rows, empty = Grader(file, mm_per_px=mm_per_px), [], []
     for photo in progress(photos, "Grading"):
         picture = read_photo(Path(photo))
         grader.mm_per_px = picture.mm_per_px(mm_per_px or grader.model.mm_per_px)

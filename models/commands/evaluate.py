@@ -1,30 +1,70 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
 from edge.commands import options
+from edge.errors import SortbinError
 
 
 @click.command()
 @click.argument("file", type=options.PATH)
 @click.argument("folder", type=options.PATH, metavar="DIR")
 @options.mm_per_px
+@click.option("--views", type=click.IntRange(1, 16), default=1, help="Judge this many photos of one object as one.")
+@click.option("--group-by", metavar="REGEX", help="Photos whose names match alike show one object.")
+@click.option("--fuse", type=click.Choice(["mean", "worst"]), help="Default: as the model's recipe says.")
+@click.option("--sizes", type=options.PATH, metavar="CSV", help="Names and diameters in mm, to check against.")
+@options.roc
 @options.as_json
-def evaluate(file: Path, folder: Path, mm_per_px: float | None, as_json: bool) -> None:
+def evaluate(
+    file: Path,
+    folder: Path,
+    mm_per_px: float | None,
+    views: int,
+    group_by: str | None,
+    fuse: Any,
+    sizes: Path | None,
+    roc: Path | None,
+    as_json: bool,
+) -> None:
     """Score a model on a folder of photos per class."""
-    from edge.commands.output import print_json, progress, say, warn
-    from edge.commands.summaries import print_scores, score_keys
-    from edge.inference.model_file import load
-    from edge.photo_set import list_photos
-    from models import evaluation
+    import numpy as np
 
-    result = evaluation.evaluate(load(file), list_photos(folder), mm_per_px, progress)
+    from edge.commands.output import print_json, progress, say, warn
+    from edge.inference.model_file import load
+    from edge.photo_set import group_names, list_photos
+    from models import evaluation
+    from models.commands.tables import print_report, report_keys
+    from models.report import check_plot_path
+    from models.sizes import read_sizes
+
+    if (views > 1) != bool(group_by) or (fuse and views == 1):
+        raise SortbinError("--views, --group-by and --fuse go together. Try --views 3 --group-by '^[^_]+'.")
+    check_plot_path(roc)
+    classifier, photos, measured = load(file), list_photos(folder), read_sizes(sizes) if sizes else None
+    model = classifier.model
+    if measured and not (measured.among(photos) and (mm_per_px or model.mm_per_px)):
+        raise SortbinError("The model has no scale. Give --mm-per-px, or train it with --sizes.")
+    badness = model.badness(fuse or model.fuse, np.isin(model.classes, model.keep or model.classes, invert=True))
+    if fuse == "worst" and not badness.any():
+        raise SortbinError("The model does not say which class is worse. Train it with --keep, or with grades.")
+    if group_by:
+        group_names(photos, group_by)
+    result = evaluation.evaluate(classifier, photos, mm_per_px, progress)
+    report = evaluation.fused(result.report, photos, group_by, views, badness) if group_by else result.report
+    truth_mm = np.array([measured and measured.of(photo) for photo in photos], float)
+    error_mm = float(np.nanmean(np.abs(result.diameters_mm - truth_mm))) if measured else None
+    if roc:
+        report.draw_roc(roc)
     if result.seen_in_training:
         warn(f"The model was trained on {result.seen_in_training} of these photos, so this score flatters it.")
     if as_json:
         unknown_share = 0.0  # no stage of a model can say `unknown`
-        cost = round(result.us_per_object, 1)
-        print_json({**score_keys(result.confusion), "unknown_share": unknown_share, "us_per_object": cost})
+        more = {"us_per_object": round(result.us_per_object, 1), "diameter_error_mm": error_mm}
+        print_json({**report_keys(report), "unknown_share": unknown_share, **more})
         return
-    print_scores(result.confusion, "photos")
+    print_report(report, f"sets of {views} views, by their {fuse or model.fuse}" if group_by else "photos")
+    if error_mm is not None:
+        say(f"Diameter: {error_mm:.1f} mm from the measured one, on average.")
     say(f"Cost: {result.us_per_object:.0f} us a photo, finding its background too, decoding aside.")

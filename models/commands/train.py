@@ -4,39 +4,68 @@ from typing import Any
 import click
 
 from edge.commands import options
+from edge.errors import SortbinError
 
 
 @click.command()
 @click.argument("folder", type=options.PATH, metavar="DIR")
 @click.option("-o", "--output", type=options.PATH, required=True, metavar="FILE", help="The .sortbin file to write.")
-@click.option("--recipe", default="auto", metavar="NAME|FILE", help="auto, mlp, svm-linear, svm-rbf, or a TOML file.")
+@click.option("--recipe", default="auto", metavar="NAME|FILE", help="One that 'sortbin recipes' lists, or a TOML file.")
 @options.keep
 @click.option("--group-by", metavar="REGEX", help="Photos whose names match alike are held out together.")
 @options.mm_per_px
+@click.option("--sizes", type=options.PATH, metavar="CSV", help="Names and diameters in mm, to work out the scale.")
 @click.option("--budget-us", type=options.Between(0, min_open=True), help="The most that one object may cost here.")
 @options.seed
+@click.option("--compare", is_flag=True, help="Also fit the recipe's rivals, and print them as one table.")
+@click.option("--test", type=options.PATH, metavar="DIR", help="With --compare, score each on these photos too.")
+@options.roc
 @options.as_json
-def train(folder: Path, output: Path, as_json: bool, **choices: Any) -> None:
+def train(
+    folder: Path, output: Path, compare: bool, test: Path | None, roc: Path | None, as_json: bool, **choices: Any
+) -> None:
     """Learn from a folder of photos per class, and write a model."""
     from edge.commands.output import print_json, progress, say, warn
-    from edge.commands.summaries import print_scores, score_keys
     from edge.files import check_writable
     from edge.inference.model_file import save
     from edge.photo_set import list_photos
     from models import training
+    from models.commands.tables import print_report, print_rivals, report_keys, rival_row
+    from models.evaluation import examiner
+    from models.report import check_plot_path
 
+    if test and not compare:
+        raise SortbinError("--test goes with --compare. To score one model, use 'sortbin evaluate'.")
     check_writable(output)
-    result = training.train(list_photos(folder), training.Options(**choices), progress)
-    chosen, model = result.chosen, result.chosen.classifier.model
+    check_plot_path(roc)
+    exam = list_photos(test) if test else None
+    result = training.train(list_photos(folder), training.Options(**choices), progress, compare)
+    chosen, model, course = result.chosen, result.chosen.classifier.model, result.course
     save(model, output)
+    if roc:
+        chosen.held_out.draw_roc(roc)
+    examine = examiner(exam, course, progress) if exam else None
+    rivals = [
+        rival_row(name, seeds, list(map(examine, seeds)) if examine else []) for name, seeds in result.rivals.items()
+    ]
     for caution in result.cautions:
         warn(caution.message)
     if as_json:
         facts = {"model": str(output), "classifier": chosen.name, "us_per_object": round(chosen.us_per_object, 2)}
-        print_json({**facts, **score_keys(chosen.held_out), "warnings": result.cautions})
+        more = {"features": chosen.classifier.feature_names, "comparison": rivals, "warnings": result.cautions}
+        print_json({**facts, **report_keys(chosen.held_out), **more})
         return
     for each in result.candidates if len(result.candidates) > 1 else ():
-        say(f"Tried {each.name}: {each.held_out.balanced_accuracy:.1%}, {each.us_per_object:.1f} us an object.")
+        say(
+            f"Tried {each.name}: {each.held_out.confusion.balanced_accuracy:.1%}, {each.us_per_object:.1f} us an object."
+        )
+    if rivals:
+        print_rivals(rivals)
+    if course.size_error_mm is not None:
+        scale = f"{course.scale.mm_per_px:g} mm a pixel, and {course.scale.offset_mm:+g} mm"
+        say(f"Scale: {scale}. That gives the diameters to {course.size_error_mm:.1f} mm on average.")
+    if len(used := chosen.classifier.feature_names) < len(course.samples.names) and len(used) <= 30:
+        say(f"Features: {', '.join(used)}.")
     say(f"Wrote {output} ({chosen.name}). Kept: {', '.join(model.keep) or 'all classes, since there was no --keep'}.")
-    print_scores(chosen.held_out, f"photos, each held out in one of {model.held_out.folds} folds")
+    print_report(chosen.held_out, f"photos, each held out in one of {model.held_out.folds} folds")
     say(f"Cost: {chosen.us_per_object:.1f} us to outline, measure and classify one object on this machine.")

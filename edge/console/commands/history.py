@@ -24,7 +24,7 @@ def lots(seat: Seat, words: Words) -> Talk[None]:
         yield _("{}: {} objects, {:.1%} ejected, by {}.", title, lot.objects, lot.ejected_share, lot.model)
         yield _("  Passed: {}", shares_in_words(lot.shares(passed_only=True)))
         if lot.holds_unsorted:
-            yield _("  It holds unsorted product ({}).", ", ".join(lot.faults) or lot.unsorted)
+            yield _("  It holds unsorted product ({}).", ", ".join(lot.faults) or _("{} seen", lot.unsorted))
     if not latest:
         yield _("None.")
 

@@ -49,7 +49,8 @@ def rollback(seat: Seat, words: Words) -> Talk[None]:
     words.end()
     if not (previous := seat.desk.now.index.previous):
         raise SortbinError(_("There is no previous model."))
-    yield _use(seat.desk, previous)
+    what = _("Sorting by the model {}.", previous.name)
+    yield seat.desk.change(what, lambda index: replace(index.with_model(previous), choices=index.previous_choices))
     yield Facts({"model": previous.name})
 
 

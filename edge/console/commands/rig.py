@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from edge.console.seat import Seat
 from edge.console.talk import Facts, Talk
+from edge.errors import SortbinError
 from edge.keys import flattened, overlaid, take_key, take_value
 from edge.phrases import _
 from edge.records.memory import Outfit
@@ -46,7 +47,7 @@ def rig(seat: Seat, words: Words) -> Talk[None]:
 def set_key(seat: Seat, words: Words) -> Talk[None]:
     desk, before = seat.desk, seat.desk.now
     words.left = [*(words.left[0].split("=", 1) if words else ()), *words.left[1:]]
-    words.left = [word for word in words.left if word not in ("", "=")]
+    words.left = [word for word in words.left if word not in ("", "=", "mm", "ms", "us")]
     calibration = before.index.calibration
     key, kind = take_key(words, overlaid(before.table, calibration.changes), Rig)
     changes, keyword = dict(calibration.changes), words.maybe("default", "remove")
@@ -55,8 +56,13 @@ def set_key(seat: Seat, words: Words) -> Talk[None]:
         del changes[key]
     words.end()
     with desk.attending(needs_machine=False):
-        after = desk.keeper.memory.try_out(replace(before.index, calibration=replace(calibration, changes=changes)), ())
+        try:
+            after = desk.keeper.memory.try_out(
+                replace(before.index, calibration=replace(calibration, changes=changes)), ()
+            )
+        except SortbinError as error:
+            raise SortbinError(_("Nothing was changed. With that value: {}", error)) from None
         what = _("{}: {} -> {}", key, *(shown(values_of(each).get(key)) for each in (before, after)))
-        yield desk.change(what, lambda index: index.calibrated(f"set {key}", after.index.calibration))
+        yield desk.change(what, lambda index: index.calibrated(key, after.index.calibration))
     if desk.now.rig_problem:
         yield desk.now.rig_problem

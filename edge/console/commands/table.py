@@ -7,7 +7,7 @@ from edge.console.commands import access, daily, history, machine, models, produ
 from edge.console.seat import Seat
 from edge.console.steps.calibrate import calibrate, undo
 from edge.console.talk import Talk
-from edge.phrases import ENGLISH, LANGUAGES, _
+from edge.phrases import LANGUAGES, _
 from edge.typed import Words, folded, spellings, word_in
 
 
@@ -81,5 +81,5 @@ _SPELLINGS = spellings(COMMANDS)
 def find_command(typed: str) -> tuple[str | None, str | None]:
     """Return a command's English name, and the language that it was typed in unless that was English."""
     name = _SPELLINGS.get(folded(typed))
-    others = (each for each in LANGUAGES if each != ENGLISH and name and folded(word_in(each, name)) == folded(typed))
-    return name, None if name == folded(typed) else next(others, None)
+    own = (each for each in LANGUAGES if name and name != folded(typed) and word_in(each, name) != name)
+    return name, next(own, None)

@@ -14,6 +14,7 @@ from edge.inference.model_file import pack
 from edge.phrases import _
 from edge.records.index import Entry, Index
 from edge.records.store import digest_of
+from edge.sorting.choices import Choices
 from edge.teaching.lessons import MIN_OBJECTS, learn
 from edge.typed import Words, folded
 from edge.vision.patches import join_patches
@@ -54,7 +55,15 @@ def _class_name(words: Words, known: list[str]) -> str:
 
 def teach(seat: Seat, words: Words) -> Talk[None]:
     desk = seat.desk
-    if action := words.maybe("new", "forget") if len(words.left) == 1 else None:
+    action = words.maybe("forget") or (words.maybe("new") if len(words.left) == 1 else None)
+    if action and words:
+        if not desk.lessons:
+            raise SortbinError(_("Nothing has been learned yet. Type teach."))
+        del desk.lessons.handfuls[words.choice(desk.lessons.handfuls)]
+        yield _("Forgotten.")
+        yield from _learn(desk, desk.lessons)
+        return
+    if action:
         desk.lessons = Lessons(None) if action == "new" else None
         yield _("A new product. Type teach and the name of its first class.") if desk.lessons else _("Forgotten.")
         return
@@ -75,17 +84,22 @@ def teach(seat: Seat, words: Words) -> Talk[None]:
     instruction = _("Run the belt, clean, and pour about {} of {} alone, a few at a time.", _ENOUGH, name)
     patches = yield from pour(desk, instruction, base, is_new=True)
     patches = join_patches([lessons.handfuls[name], patches]) if name in lessons.handfuls else patches
-    desk.lessons, lessons.handfuls[name], lessons.learned = lessons, patches, None
-    yield Facts({"handfuls": {each: len(handful.box) for each, handful in lessons.handfuls.items()}})
+    desk.lessons, lessons.handfuls[name] = lessons, patches
     yield _("{}: {} objects.", name, len(patches.box))
+    yield from _learn(desk, lessons)
+
+
+def _learn(desk: Desk, lessons: Lessons) -> Talk[None]:
+    base, lessons.learned = lessons.base.classifier.model if lessons.base else None, None
+    yield Facts({"handfuls": {each: len(handful.box) for each, handful in lessons.handfuls.items()}})
     if few := [each for each, handful in lessons.handfuls.items() if len(handful.box) < MIN_OBJECTS]:
-        yield _("A class needs at least {}. Type teach {}, and pour more.", MIN_OBJECTS, few[0])
-    elif len({*known, name}) < 2:
+        yield _(
+            "A class needs at least {}. Type teach {} and pour more, or teach forget {}.", MIN_OBJECTS, few[0], few[0]
+        )
+    elif len(lessons.handfuls) < (1 if base else 2):
         yield _("Now type teach and the next class.")
     else:
-        began_ns = desk.clock()
-        lessons.learned = learn(lessons.handfuls, base, (), desk.rig.belt.mm_per_px)
-        yield Facts({"learned_s": (desk.clock() - began_ns) / 1e9})
+        lessons.learned = learn(lessons.handfuls, base, desk.rig.belt.mm_per_px)
         yield from _report(lessons.learned, lessons)
 
 
@@ -99,7 +113,7 @@ def _report(learned: Classifier, lessons: Lessons) -> Talk[None]:
         )
     if held_out.balanced_accuracy < _POOR:
         yield _("That is poor: {1} is often called {2}. Pour more of both, picked with care.", *held_out.mistakes[0])
-    if len(lessons.handfuls) < len(held_out.classes):
+    if len(lessons.handfuls) < len(learned.model.learned):
         yield _("If the other classes look different too, teach them as well.")
     yield _("Type teach and a class to go on, accept and a name to sort by it, or teach forget.")
 
@@ -111,14 +125,6 @@ def _take_classes(words: Words, classes: tuple[str, ...]) -> tuple[str, ...]:
         words.maybe("and")
         names.append(words.choice(classes))
     return tuple(dict.fromkeys(names))
-
-
-def _passing(desk: Desk, lessons: Lessons, classes: tuple[str, ...]) -> Talk[tuple[str, ...]]:
-    base = lessons.base.classifier.model if lessons.base else None
-    if base and base.classes == classes:
-        return base.keep
-    question = _("Which classes pass to the good bin? Type some of: {}.", ", ".join(classes))
-    return (yield from ask(question, lambda words: _take_classes(words, classes)))
 
 
 def _is_another_variety(lessons: Lessons) -> bool:
@@ -136,19 +142,20 @@ def accept(seat: Seat, words: Words) -> Talk[None]:
     if not lessons or not lessons.learned:
         raise SortbinError(_("Nothing has been learned yet. Type teach."))
     name, model = words.name() if words else f"taught-{desk.now.time_now()[:10]}", lessons.learned.model
-    if (untaught := [each for each in model.classes if each not in lessons.handfuls]) and _is_another_variety(lessons):
+    if (untaught := [each for each in model.learned if each not in lessons.handfuls]) and _is_another_variety(lessons):
         yield _("This crop is unlike the old one, so the accuracy above says nothing of {}.", ", ".join(untaught))
         if not (yield from agrees(_("Do those look just as they did before?"))):
             raise SortbinError(_("Then teach them too, or they will pass as good."))
-    content = pack(replace(model, keep=(yield from _passing(desk, lessons, model.classes))))
-    entry, same_classes = (
-        Entry(name, digest_of(content), taught=True),
-        lessons.base and lessons.base.classifier.model.classes == model.classes,
-    )
+    base, choices = lessons.base.classifier.model if lessons.base else None, desk.now.index.choices
+    if base and {*base.classes} == {*model.classes}:
+        keep, choices = base.keep, replace(choices, sensitivity={})  # which were tuned to the other model
+    else:
+        question = _("Which classes pass to the good bin? Type some of: {}.", ", ".join(model.classes))
+        keep = yield from ask(question, lambda words: _take_classes(words, model.classes))
+        choices = Choices.passing(keep, model.classes, desk.rig.outlet)
+    entry = Entry(name, digest_of(content := pack(replace(model, keep=keep))), taught=True)
 
     def use(index: Index) -> Index:
-        """Sensitivities were tuned to another model, and would mislead this one."""
-        choices = replace(index.choices, sensitivity={}, send=index.choices.send if same_classes else {})
         return replace(index.with_model(entry), choices=choices)
 
     yield desk.change(_("Sorting by the taught model {}.", name), use, content)

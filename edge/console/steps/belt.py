@@ -48,7 +48,9 @@ def empty_belt(desk: Desk, instruction: str) -> Talk[Background]:
     if np.quantile(belt.colour.mean(axis=-1), 0.9) < 6:
         raise SortbinError(_("The picture is black. Check the lamp and the lens."))
     if np.mean(belt.colour.max(axis=-1) > 252) > 0.2:
-        raise SortbinError(_("The belt is too bright for the camera. Type calibrate light."))
+        raise SortbinError(
+            _("The belt is too bright for the camera. Type calibrate light, and add grey if the sheet is grey.")
+        )
     finder, frames = _finder(desk, belt), round(_WATCH_S * desk.rig.camera.fps)
 
     def count(pixels: np.ndarray) -> int:

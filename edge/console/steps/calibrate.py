@@ -8,7 +8,7 @@ from edge.console.steps import belt, focus, light, nozzles, timing
 from edge.console.talk import Talk
 from edge.errors import SortbinError
 from edge.phrases import _
-from edge.typed import Words, word_in
+from edge.typed import Words, as_word, word_in
 
 STEPS = {
     "focus": (focus.focus, _(": sharpen the picture")),
@@ -38,7 +38,9 @@ def undo(seat: Seat, words: Words) -> Talk[None]:
         raise SortbinError(_("There is nothing to undo."))
     *earlier, last = before.index.undo
     with desk.attending(needs_machine=False):
-        what = _("Undone: {}.", word_in(words.language, last.name))
-        yield desk.change(what, lambda index: replace(index, calibration=last.before, undo=tuple(earlier)))
+        what = _("Undone: {}.", as_word(last.name))
+        yield desk.change(
+            what, lambda index: replace(index, calibration=last.before, rig=last.rig or index.rig, undo=tuple(earlier))
+        )
     old, new = values_of(before), values_of(desk.now)
     yield from (_("{}: {} -> {}", key, shown(old.get(key)), shown(new[key])) for key in new if old.get(key) != new[key])

@@ -91,6 +91,10 @@ def light(desk: Desk, words: Words) -> Talk[None]:
     if camera.exposure_us > 1.2 * desk.rig.camera.exposure_us:
         yield _("The exposure is longer now, which blurs fast objects. A brighter lamp would be better.")
     belt = with_gains((yield from empty_belt(desk, _("Take the sheet away. Run the belt, empty and clean."))), gains)
+    if np.abs(np.median(belt.colour / sheet.smooth, axis=(0, 1)) - 1).max() < 0.006:
+        raise SortbinError(
+            _("The sheet and the belt were the same picture. Lay the sheet first, and then take it away.")
+        )
     refuse_if_faint(desk, belt)
     keys = ("exposure_us", "gain", "red_gain", "blue_gain")[: 4 if camera.kind == "picamera2" else 1]
     yield from save(desk, "light", {f"camera.{key}": getattr(camera, key) for key in keys}, belt, from_sheet=True)

@@ -12,7 +12,7 @@ from edge.phrases import _
 from edge.records.belt_file import pack_belt
 from edge.records.store import digest_of
 from edge.rig import Outlet
-from edge.typed import Words
+from edge.typed import Words, as_word
 
 
 def save(
@@ -24,7 +24,7 @@ def save(
     calibration, contents = replace(calibration, changes=calibration.changes | news), [pack_belt(belt)] if belt else []
     if belt:
         calibration = replace(calibration, belt=digest_of(contents[0]), from_sheet=from_sheet)
-    desk.change(_("Calibrated: {}.", step), lambda index: index.calibrated(step, calibration), *contents)
+    desk.change(_("Calibrated: {}.", as_word(step)), lambda index: index.calibrated(step, calibration), *contents)
     yield Facts({"before": {key: old.get(key) for key in changes}, "after": changes})
     yield from (_("{}: {} -> {}", key, shown(old.get(key)), shown(value)) for key, value in changes.items())
 

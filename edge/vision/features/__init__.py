@@ -1,22 +1,63 @@
 """Feature families.
 
-Each module has NAMES; NOISE, which is how far another camera might move each; and `measure`, which writes them for
+Each has NAMES; NOISE, which is how far another camera might move each; and `measure`, which writes them for
 every patch in fixed point.
 
 A name fixes its arithmetic, since stored models depend on it: a new formula needs a new name.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from edge.vision.features import colour, hue, levels, shape, size, texture
+from edge.vision.features import (
+    colour,
+    cooccurrence,
+    defects,
+    fourier,
+    hue,
+    hue_shares,
+    levels,
+    outline_moments,
+    proportions,
+    shape,
+    size,
+    texture,
+    variances,
+    window_colour,
+)
 from edge.vision.patches import Patches
 
-FAMILIES = {"colour": colour, "hue": hue, "levels": levels, "texture": texture, "shape": shape, "size": size}
+FAMILIES: dict[str, Any] = {
+    "colour": colour,
+    "hue": hue,
+    "levels": levels,
+    "texture": texture,
+    "shape": shape,
+    "size": size,
+    "window-colour": window_colour,
+    "cooccurrence-r": cooccurrence.RED,
+    "cooccurrence-g": cooccurrence.GREEN,
+    "cooccurrence-b": cooccurrence.BLUE,
+    "cooccurrence-grey": cooccurrence.GREY,
+    "signature": fourier.SIGNATURE,
+    "contour": fourier.CONTOUR,
+    "proportions": proportions,
+    "reach": proportions.REACH,
+    "outline-moments": outline_moments,
+    "hue-shares": hue_shares,
+    "variances": variances,
+    "defects": defects,
+}
+EVERYDAY = ("colour", "hue", "levels", "texture", "shape", "size")  # cheap, and useful on most crops
 
 FAMILY_OF = {name: family for family, module in FAMILIES.items() for name in module.NAMES}
 NOISE_OF = {name: noise for each in FAMILIES.values() for name, noise in zip(each.NAMES, each.NOISE, strict=True)}
+
+
+def needs_scale(name: str) -> bool:
+    return name.endswith(("_mm", "_mm2"))
 
 
 class Measurer:

@@ -21,8 +21,8 @@ PI = round(math.pi * ONE)
 
 
 @step
-def moments(outline: np.ndarray) -> tuple[int, int, int]:
-    """Return a polygon's area, and its variance along its major and minor axes."""
+def inertia(outline: np.ndarray) -> tuple[int, int, int, int]:
+    """Return a polygon's area, its variances in x and y, and their covariance."""
     twice_area = xx = yy = xy = sum_x = sum_y = 0
     x0, y0 = wide(outline[-1, 0]), wide(outline[-1, 1])
     for point in outline:
@@ -36,9 +36,15 @@ def moments(outline: np.ndarray) -> tuple[int, int, int]:
     twice_area = max(twice_area, 1)
     mean_x, mean_y = sum_x // (3 * twice_area), sum_y // (3 * twice_area)
     xx, yy = xx // (6 * twice_area) - mean_x * mean_x, yy // (6 * twice_area) - mean_y * mean_y
-    xy = xy // (12 * twice_area) - mean_x * mean_y
+    return twice_area // 2, xx, yy, xy // (12 * twice_area) - mean_x * mean_y
+
+
+@step
+def moments(outline: np.ndarray) -> tuple[int, int, int]:
+    """Return a polygon's area, and its variance along its major and minor axes."""
+    area, xx, yy, xy = inertia(outline)
     gap = isqrt((xx - yy) * (xx - yy) + 4 * xy * xy)
-    return twice_area // 2, max((xx + yy + gap) // 2, 1), max((xx + yy - gap) // 2, 1)
+    return area, max((xx + yy + gap) // 2, 1), max((xx + yy - gap) // 2, 1)
 
 
 @kernel

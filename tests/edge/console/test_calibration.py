@@ -109,6 +109,17 @@ def test_a_belt_like_one_of_the_classes_is_refused(tmp_path):
     assert "too like overripe" in sorter.send("")["error"]
 
 
+def test_such_a_belt_is_a_fault_even_if_it_is_never_calibrated(tmp_path):
+    sorter = Bin(tmp_path, scene=Scene(camera=Optics(belt_rgb=(58, 22, 30))))
+    assert (sorter.ask("start")["fault"], sorter.run(1).machine.truth().fed) == ("belt-too-alike", 0)
+
+
+def test_the_bare_belt_is_not_taken_for_the_sheet(tmp_path):
+    sorter = Bin(tmp_path, scene=Scene(camera=Optics(belt_rgb=(120, 120, 120))))
+    sorter.ask("calibrate light", "")
+    assert "same picture" in sorter.send("")["error"]
+
+
 def test_relearning_the_belt_keeps_the_sheets_corrections(tmp_path):
     sorter = Bin(tmp_path, scene=Scene(camera=Optics(belt_rgb=(40, 100, 180))))
     sorter.calibrate_light()
@@ -120,7 +131,7 @@ def test_nothing_starts_the_feeder_during_a_step_and_cancel_restores_the_camera(
     press = Mishap(kind="button-pressed", at_s=2, for_s=0.2)
     sorter = Bin(tmp_path, press, Mishap(kind="no-air", at_s=0, for_s=1), rig=RIG_TEXT + "auto_start = true").run(0.5)
     sorter.ask("sim set light 0.7", "sim lay white", "calibrate light", "")
-    assert "Or type cancel" in sorter.send("start")["ask"]
+    assert "still under way" in sorter.send("start")["error"]
     assert (FEEDER in sorter.run(6).high, sorter.machine.truth().fed) == (False, 0)
     bright = sorter.machine.read(1).pixels.mean()
     assert sorter.ask("stop")["state"] == "stopped"

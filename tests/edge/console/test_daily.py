@@ -4,7 +4,12 @@ import pytest
 from msgspec.structs import replace
 
 from edge.inference.model_file import save
-from edge.records.inbox import push
+from edge.records.backup import pack_backup
+from edge.records.inbox import BACKUP_SUFFIX, push
+from edge.records.index import Calibration
+from edge.records.memory import Memory
+from edge.records.store import Store
+from edge.rig import safely_wired
 from edge.virtual.scene import Mishap
 from tests.bins import FEEDER, RIG_TEXT, Bin
 
@@ -133,3 +138,30 @@ def test_collected_pictures_keep_to_the_quota_and_go_by_stick_to_the_model(tmp_p
     }
     assert labels == {(name, name) for name in ("half-ripe", "overripe", "ripe", "unripe")}
     assert json.loads(sortbin("lots", "--state", sorter.state, "--json").stdout)["lots"][0]["holds_unsorted"]
+
+
+def test_a_restore_loses_nothing_newer_and_a_second_says_why_not(tmp_path, model_path):
+    sorter = Bin(tmp_path)
+    backup = pack_backup(sorter.keeper.memory)
+    push(tmp_path, "drawn", model_path.read_bytes(), RIG_TEXT.replace("= 150", "= 160").encode())
+    sorter.run(0.1).ask("send overripe pass", "set valve_delay_ms 3 ms")
+    push(tmp_path, "old", backup, None, BACKUP_SUFFIX)
+    assert (sorter.run(0.1).ask("classes")["outlets"]["overripe"], sorter.desk.rig.outlet[0].distance_mm) == (
+        "reject",
+        150,
+    )
+    assert sorter.ask("undo", "profile use before-restore", "classes")["outlets"]["overripe"] is None
+    assert (sorter.desk.rig.outlet[0].distance_mm, sorter.desk.rig.outlet[0].valve_delay_ms) == (160, 3)
+    for name, content, suffix in (("drawn", model_path.read_bytes(), ".sortbin"), ("old", backup, BACKUP_SUFFIX)):
+        push(tmp_path, name, content, None, suffix)
+        sorter.run(0.1).run(0.1)
+    assert "restored once before" in sorter.status.warnings[0]
+
+
+def test_a_line_that_is_not_toml_is_named_and_mended_by_its_key(tmp_path):
+    memory = Memory(
+        Store(tmp_path), safely_wired, (tmp_path / "rig.toml", RIG_TEXT.replace("0.3125", "0,3125").encode())
+    )
+    assert "mm_per_px = 0,3125" in memory.now.rig_problem
+    mended = memory.change(lambda index: index.calibrated("set", Calibration({"belt.mm_per_px": 0.3125})))
+    assert (mended.rig.belt.mm_per_px, mended.rig.control.pressure_pin) == (0.3125, 7)

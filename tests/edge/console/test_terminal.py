@@ -61,6 +61,7 @@ def test_spanish_answers_spanish_and_can_be_kept(tmp_path):
     sorter = Bin(tmp_path)
     assert "Parada. Modelo: drawn." in sorter.type("ESTADO")
     assert "enseñar CLASE|nuevo|olvidar" in sorter.type("ayuda")
+    assert "Parada" in sorter.type("alto")
     assert "Producto nuevo" in sorter.type("ensenar nuevo")
     assert "La consola habla español" in sorter.type("idioma español")
     assert "¿Quiso decir 'calibrar'?" in Bin(tmp_path).type("calibar")

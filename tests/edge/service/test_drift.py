@@ -71,3 +71,11 @@ def test_a_wrong_model_stops_the_feeder_for_good_unless_told_that_it_is_usual(tm
     assert (FEEDER in sorter.high, sorter.machine.truth().fed < 300) == (False, True)
     sorter.ask("usual 100", "start")
     assert sorter.run(3).status.state == "sorting"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_stuck_fruit_stays_background_through_a_step_of_light(tmp_path, seed):
+    sorter = Bin(tmp_path, seed=seed)
+    sorter.ask("calibrate belt", "", "sim set stuck 3", "start")
+    sorter.run(2).ask("sim set light 0.62")
+    assert sorter.run(3).finish().run(1).lots[0].objects == pytest.approx(sorter.machine.truth().fed, rel=0.025)

@@ -54,3 +54,20 @@ def test_teaching_adapts_a_model_and_a_push_keeps_it(tmp_path, classifier):
 @pytest.mark.parametrize("name", ["unknown", "../up", "a/b", "NUL", "x" * 41])
 def test_a_name_that_cannot_be_a_class_is_refused(tmp_path, name):
     assert "error" in Bin(tmp_path).send(f"teach {name}")
+
+
+def test_stains_are_not_learned_as_a_class(tmp_path):
+    sorter = Bin(tmp_path)
+    sorter.ask("sim set stains 0.03", "teach overripe")
+    assert ("stains are going by" in sorter.pour(12, "overripe").send("")["error"], sorter.desk.lessons) == (True, None)
+
+
+def test_a_new_class_goes_where_it_is_told_and_rollback_brings_back_the_old_choices(tmp_path):
+    sorter = Bin(tmp_path)
+    sorter.ask("set classes unripe", "usual 100", "send overripe reject", "teach rpie")
+    assert "Press Enter" in sorter.pour(2).ask("cancle")["ask"]
+    sorter.ask("", "teach forget rpie", "teach stone")
+    sorter.pour(12, "overripe").ask("", "accept x", "ripe")
+    assert [name for name, outlet in sorter.ask("classes")["outlets"].items() if not outlet] == ["ripe"]
+    assert sorter.ask("usual")["usual_rejects"] is None
+    assert sorter.ask("rollback", "classes")["outlets"]["overripe"] == "reject"

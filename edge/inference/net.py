@@ -1,0 +1,35 @@
+"""A small net with smooth units, from converted weights."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta
+
+from edge.inference.stage import Run, Stage, expect, softmax
+
+_SHARPNESS = np.float32(5)  # outputs are fitted to 0 and 1
+
+
+class Net(Stage, frozen=True, tag="net"):
+    """The last layer is linear. Where a source has a sigmoid there, leaving it out changes no label."""
+
+    weights: Annotated[tuple[np.ndarray, ...], Meta(min_length=1, max_length=8)]  # float32 [inputs, outputs]
+    biases: tuple[np.ndarray, ...]
+    units: Literal["tanh", "sigmoid"]
+
+    def build(self, inputs: int) -> tuple[Run, int]:
+        layers, half = [], np.float32(0.5)
+        for weights, bias in zip(self.weights, self.biases, strict=True):
+            layers.append((expect(weights, np.float32, inputs, bias.size), expect(bias, np.float32, bias.size)))
+            inputs = bias.size
+
+        def run(rows: np.ndarray) -> np.ndarray:
+            rows = rows.astype(np.float32, copy=False)
+            for weights, bias in layers[:-1]:
+                rows = rows @ weights + bias
+                rows = np.tanh(rows) if self.units == "tanh" else half + half * np.tanh(half * rows)
+            scores = (rows @ layers[-1][0] + layers[-1][1]) * (_SHARPNESS if self.units == "tanh" else np.float32(1))
+            softmax(scores)
+            return scores
+
+        return run, inputs

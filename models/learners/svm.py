@@ -1,0 +1,86 @@
+"""Support vector machines, one class against one."""
+
+from functools import cache
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta
+from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.svm import SVC
+
+from edge.files import Settings
+from edge.inference.svm import LinearSvm, RbfSvm
+from models.learners.lesson import Lesson, Positive
+from models.learners.swarm import swarm
+
+_SEARCH_ROWS = 600  # more would make the swarm take many minutes
+
+
+class LinearSvmLearner(Settings, frozen=True, tag="svm-linear"):
+    c: Positive = 0.05
+
+    def fit(self, lesson: Lesson) -> Any:
+        return SVC(kernel="linear", C=self.c, class_weight="balanced").fit(lesson.rows, lesson.labels)
+
+    def export(self, svm: Any, rows: np.ndarray) -> LinearSvm:
+        return LinearSvm(_signed(svm, svm.coef_), _signed(svm, svm.intercept_))
+
+
+class RbfSvmLearner(Settings, frozen=True, tag="svm-rbf"):
+    c: Positive = 3.0
+    gamma: Positive | None = None  # by default, one over the features' total variance
+
+    def fit(self, lesson: Lesson) -> Any:
+        gamma = self.gamma or 1 / max(float(lesson.rows.var(axis=0).sum()), 1)
+        return SVC(C=self.c, gamma=gamma, class_weight="balanced").fit(lesson.rows, lesson.labels)
+
+    def export(self, svm: Any, rows: np.ndarray) -> RbfSvm:
+        vectors, counts = svm.support_vectors_.astype(np.float32), svm.n_support_.astype(np.int32)
+        return RbfSvm(vectors, counts, _signed(svm, svm.dual_coef_), _signed(svm, svm.intercept_), svm.gamma)
+
+
+class SwarmSvmLearner(Settings, frozen=True, tag="svm-swarm"):
+    """A particle swarm seeks the logarithms of C and gamma that validate best."""
+
+    lowest: Positive = 0.1
+    highest: Positive = 100.0
+    runs: Annotated[int, Meta(ge=1, le=20)] = 5
+    particles: Annotated[int, Meta(ge=2, le=200)] = 8
+    steps: Annotated[int, Meta(ge=1, le=200)] = 8
+
+    def fit(self, lesson: Lesson) -> Any:
+        stride, trials = len(lesson.rows) // _SEARCH_ROWS + 1, []
+        for rest, own in lesson.splits(3):
+            rest = np.concatenate([rest[lesson.labels[rest] == label][::stride] for label in range(lesson.classes)])
+            squares = (
+                euclidean_distances(lesson.rows[each], lesson.rows[rest], squared=True)
+                for each in (rest, own[::stride])
+            )
+            trials.append((*squares, lesson.labels[rest], lesson.labels[own[::stride]]))
+
+        @cache
+        def error(log_c: float, log_gamma: float) -> float:
+            wrong = 0
+            for taught, tried, labels, truth in trials:
+                svm = SVC(kernel="precomputed", C=10**log_c, class_weight="balanced")
+                wrong += np.sum(
+                    svm.fit(np.exp(-(10**log_gamma) * taught), labels).predict(np.exp(-(10**log_gamma) * tried))
+                    != truth
+                )
+            return wrong + 0.01 * (log_c + log_gamma)  # of equals, the smoothest
+
+        bounds, rng = np.log10([[self.lowest] * 2, [self.highest] * 2]), np.random.default_rng(lesson.seed)
+
+        def errors(places: np.ndarray) -> np.ndarray:
+            return np.array([error(*place) for place in places.round(1).tolist()])
+
+        runs = [swarm(errors, np.sort(bounds, axis=0), self.particles, self.steps, rng) for _ in range(self.runs)]
+        return RbfSvmLearner(*(10 ** min(runs, key=lambda run: run[1])[0].round(1)).tolist()).fit(lesson)
+
+    def export(self, svm: Any, rows: np.ndarray) -> RbfSvm:
+        return RbfSvmLearner().export(svm, rows)
+
+
+def _signed(svm: Any, weights: np.ndarray) -> np.ndarray:
+    """Undo scikit-learn's change of sign for two classes."""
+    return np.ascontiguousarray(-weights if len(svm.classes_) == 2 else weights, np.float32)

@@ -1,0 +1,45 @@
+"""Projections that a recipe can name. Like a learner, each has `fit` and `export`; its original has `transform`."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta
+from sklearn.decomposition import PCA, KernelPCA
+from sklearn.metrics.pairwise import rbf_kernel
+
+from edge.files import Settings
+from edge.inference.model import AnyStage
+from edge.inference.projection import Likeness, Projection
+from models.learners.lesson import Positive
+
+Components = Annotated[int, Meta(ge=1, le=256)]
+
+_MAX_VECTORS = 1000  # each costs time on the board
+
+
+class Pca(Settings, frozen=True, tag="pca"):
+    components: Components
+
+    def fit(self, rows: np.ndarray) -> Any:
+        return PCA(min(self.components, *rows.shape), svd_solver="full").fit(rows.astype(float))
+
+    def export(self, pca: Any) -> tuple[AnyStage, ...]:
+        weights = pca.components_.T
+        return (Projection(weights.astype(np.float32), (-pca.mean_ @ weights).astype(np.float32)),)
+
+
+class KernelPca(Settings, frozen=True, tag="kernel-pca"):
+    components: Components
+    gamma: Positive
+
+    def fit(self, rows: np.ndarray) -> Any:
+        some = rows[:: len(rows) // (_MAX_VECTORS + 1) + 1].astype(float)
+        return KernelPCA(self.components, kernel="rbf", gamma=self.gamma, eigen_solver="dense").fit(some)
+
+    def export(self, pca: Any) -> tuple[AnyStage, ...]:
+        """Centring the kernel is linear too, so it folds into the projection."""
+        weights = pca.eigenvectors_ / np.sqrt(pca.eigenvalues_.clip(1e-6)) * (pca.eigenvalues_ > 1e-6)
+        weights -= weights.mean(axis=0)
+        bias = -rbf_kernel(pca.X_fit_, gamma=self.gamma).mean(axis=0) @ weights
+        likeness = Likeness(pca.X_fit_.astype(np.float32), self.gamma)
+        return likeness, Projection(weights.astype(np.float32), bias.astype(np.float32))

@@ -1,0 +1,79 @@
+"""Diameters that were measured with callipers, from which the photos' scale is worked out."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from edge.errors import SortbinError
+from edge.files import read_bytes
+from edge.photo_set import Photo, class_name
+from edge.typed import parse_number
+from edge.vision.features import Measurer
+from edge.vision.fixed import ONE
+from edge.vision.patches import MIN_PATCH_PX
+from models.photos import read_photo
+from models.samples import Progress, Scale, main_object
+
+
+@dataclass(frozen=True)
+class Sizes:
+    path: Path
+    diameters_mm: dict[str, float]  # by a photo's name or the start of it, such as apple07 for apple07_3.jpg
+
+    def of(self, photo: Photo) -> float | None:
+        name = class_name(photo.path.name).casefold()
+        ends = [match.start() for match in re.finditer(r"[\W_]|$", name)]
+        return next((self.diameters_mm[name[:end]] for end in ends[::-1] if name[:end] in self.diameters_mm), None)
+
+    def among(self, photos: Sequence[Photo]) -> list[Photo]:
+        if known := [photo for photo in photos if self.of(photo)]:
+            return known
+        raise SortbinError(f"No name in {self.path} begins the name of a photo, such as {photos[0].path.name}.")
+
+
+def read_sizes(path: Path) -> Sizes:
+    """Read rows of a name and a diameter. Rows above the first that has a number are headings."""
+    try:
+        text = read_bytes(path, "table of sizes", 16 << 20).decode("utf-8-sig")
+        delimiter = next((each for each in "\t;" if each in text), ",")
+        rows = [
+            [cell.strip() for cell in row if cell.strip()]
+            for row in csv.reader(io.StringIO(text, None), delimiter=delimiter)
+        ]
+    except (UnicodeDecodeError, csv.Error):
+        raise SortbinError(f"{path} is not a CSV file in UTF-8. Save it again as one.") from None
+    found: dict[str, float] = {}
+    for line, row in enumerate(rows, 1):
+        number = parse_number(row[1].replace(" ", "")) if len(row) == 2 else None
+        if number is None and not (row and found):
+            continue
+        if number is None or number <= 0 or found.setdefault(class_name(row[0]).casefold(), number) != number:
+            raise SortbinError(f"Line {line} of {path} must be a new name and one diameter in millimetres, not {row}.")
+    if not found:
+        raise SortbinError(f"{path} has no line with just a name and a diameter in millimetres.")
+    return Sizes(path, found)
+
+
+def fit_scale(sizes: Sizes, photos: Sequence[Photo], progress: Progress) -> tuple[Scale, float]:
+    """Return the scale and offset that give these diameters, and the mean error that is left, in millimetres.
+
+    A larger fruit is nearer to the camera, so it looks larger still, and no scale alone can fit.
+    """
+    measure, rows, wanted = Measurer(["diameter_mm"]), [], []
+    for photo in progress(sizes.among(photos), "Measuring sizes"):
+        picture = read_photo(photo.path)
+        if len((patch := main_object(picture.pixels, 4 * MIN_PATCH_PX, picture.reduction)).box):
+            diameter_px = measure(patch)[0, 0] / ONE
+            rows.append((diameter_px, 500 * diameter_px / patch.radius_um[0]))  # as Scale.offset_mm acts
+            wanted.append(sizes.of(photo))
+    known, truth = np.array(rows).reshape(-1, 2), np.array(wanted, float)
+    varied = len(set(wanted)) >= 5 and np.ptp(truth) > 0.1 * truth.mean()
+    mm_per_px, offset_mm = (*np.linalg.lstsq(known[:, : 1 + varied], truth, rcond=None)[0].tolist(), 0.0)[:2]
+    if not 0.001 <= mm_per_px <= 100 or abs(offset_mm) > 0.8 * truth.mean():
+        raise SortbinError(f"The diameters in {sizes.path} do not go with the photos. Take all from one distance.")
+    return Scale(round(mm_per_px, 5), round(offset_mm, 2)), float(np.abs(known @ (mm_per_px, offset_mm) - truth).mean())
