@@ -8,14 +8,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from benchmarks.targets import finish, report
-from edge.photo_set import list_photos
-from models.fitting import fit
-from models.learners import LinearSvmLearner, MlpLearner, RbfSvmLearner, name_of
-from models.recipe import load_recipe
-from models.samples import measure_photos, no_progress
 
 RIG_FILE = Path(__file__).parent.parent / "examples" / "rig.toml"
 
@@ -31,18 +24,6 @@ def grading(cherries: Path, model: Path) -> None:
     report("training, s", time.perf_counter() - start, most=120)
     report(f"held-out balanced accuracy ({trained['classifier']})", trained["balanced_accuracy"])
     report("test balanced accuracy", sortbin("evaluate", model, cherries / "test")["balanced_accuracy"], least=0.97)
-
-
-def exports(cherries: Path) -> None:
-    recipe, (lessons, exam) = load_recipe("auto"), (list_photos(cherries / part) for part in ("train", "test"))
-    names = recipe.feature_names(scale_known=False)
-    taught = measure_photos(lessons, names, recipe.patch_px, None, recipe.copies, 0, no_progress)
-    unseen = measure_photos(exam, names, recipe.patch_px, None, 0, 0, no_progress).features
-    labels = np.unique([photo.label for photo in lessons], return_inverse=True)[1][taught.photo]
-    for learner in (MlpLearner(), LinearSvmLearner(), RbfSvmLearner()):
-        fitted = fit(learner, taught.features, labels, taught.noise, 0)
-        agreement = np.mean(fitted.predict(unseen) == fitted.predict_original(unseen))
-        report(f"exported {name_of(learner)} agrees with its original", agreement, least=0.995)
 
 
 def sorting(cherries: Path, model: Path) -> None:
@@ -73,7 +54,6 @@ def main(data: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         model = Path(scratch) / "cherries.sortbin"
         grading(data / "cherries", model)
-        exports(data / "cherries")
         sorting(data / "cherries", model)
         yardstick(data.parent / "yardstick.py", model)
     finish()

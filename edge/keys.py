@@ -19,7 +19,8 @@ _OUTLET = "outlet"
 
 def salvage(content: bytes, path: Path, what: str) -> tuple[Table, list[str]]:
     """Return a TOML file's table, without those lines of a key and a value that cannot be read, and those lines."""
-    lines, bad = content.splitlines(), []
+    lines = content.splitlines()
+    bad: list[str] = []
     while True:
         try:
             return as_table(b"\n".join(lines), path, what), bad

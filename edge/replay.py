@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from msgspec.structs import replace
 
 from calibration.background import Background, from_frames
 from edge.cameras.camera import Frame
 from edge.cameras.clip import Clip
 from edge.inference.model import Classifier
-from edge.rig import Rig
+from edge.rig import Control, Rig
 from edge.sorting.loop import Sorter, Troubles
 from edge.sorting.routing import PASS
 from edge.valves.ideal import IdealValves
@@ -69,6 +70,7 @@ def replay(
             name = None if outlet == PASS else rig.outlet[outlet].name
             objects.append(Judged(classifier.model.classes[label], name, round(confidence, 4), number))
 
+    rig = replace(rig, control=Control())  # a clip has no encoder
     valves, count = IdealValves(rig.limits, clip.clock, record_edge), 0
     sorter = Sorter(classifier, classifier.model.keep, rig, learn_background(clip), clip.period_ns, valves, clip.clock)
     for frame in frames or clip:

@@ -21,6 +21,7 @@ RIG_FILE = _("rig file")
 class Belt(Settings, frozen=True):
     direction: Direction
     mm_per_px: Annotated[float, Meta(ge=0.001, le=100)]
+    size_offset_mm: Annotated[float, Meta(ge=-500, le=500)] = 0.0
 
     def view(self, size_px: tuple[int, int]) -> View:
         return View(self.direction, self.mm_per_px, *size_px)
@@ -73,6 +74,17 @@ class CameraSettings(Settings, frozen=True):
         return round(1e9 / self.fps)
 
 
+class SideCamera(CameraSettings, frozen=True, kw_only=True):
+    direction: Direction
+    mm_per_px: Annotated[float, Meta(ge=0.001, le=100)]
+    size_offset_mm: Annotated[float, Meta(ge=-500, le=500)] = 0.0
+    along_mm: Annotated[float, Meta(ge=-1000, le=1000)] = 0.0  # of its image centre, downstream of the first camera's
+
+    @property
+    def belt(self) -> Belt:
+        return Belt(self.direction, self.mm_per_px)
+
+
 class Control(Settings, frozen=True):
     feeder_pin: Pin | Literal["none"] | None = None
     alarm_pin: Pin | None = None
@@ -81,6 +93,16 @@ class Control(Settings, frozen=True):
     pressure_pin: Pin | None = None
     clear_s: Annotated[float, Meta(ge=0.1, le=120)] = 2.0
     auto_start: bool = False
+    encoder_pin: Pin | None = None
+    mm_per_pulse: Annotated[float, Meta(ge=0.1, le=1000)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.encoder_pin is not None and self.mm_per_pulse is None:
+            raise ValueError(_("an encoder_pin needs mm_per_pulse"))
+
+    @property
+    def pins(self) -> list[int]:
+        return [*self.outputs, *self.inputs, *([] if self.encoder_pin is None else [self.encoder_pin])]
 
     @property
     def feeder(self) -> int | None:
@@ -100,10 +122,13 @@ class Rig(Settings, frozen=True):
     outlet: Annotated[tuple[Outlet, ...], Meta(min_length=1)]
     camera: CameraSettings = CameraSettings()
     control: Control = Control()
+    side_camera: Annotated[tuple[SideCamera, ...], Meta(max_length=2)] = ()
 
     def __post_init__(self) -> None:
         valves = [pin for outlet in self.outlet for pin in outlet.pins]
-        refuse_repeats(_("pin"), valves + self.control.outputs + self.control.inputs)
+        refuse_repeats(_("pin"), valves + self.control.pins)
+        cameras = [each.pipeline or f"{each.kind} {each.device}" for each in (self.camera, *self.side_camera)]
+        refuse_repeats(_("camera"), cameras)
         refuse_repeats(_("outlet name"), [outlet.name for outlet in self.outlet])
         refuse_repeats(_("class"), [name.casefold() for outlet in self.outlet for name in outlet.classes or ()])
 
@@ -147,7 +172,7 @@ def safely_wired(rig: Rig) -> Rig:
                 'or write feeder_pin = "none" to run without.'
             )
         )
-    for pin in [*rig.limits, *control.outputs, *control.inputs]:
+    for pin in [*rig.limits, *control.pins]:
         if pin in (14, 15):
             raise SortbinError(_("The rig file uses pin {}, which the serial console needs. Choose another.", pin))
         if pin in (0, 1):
@@ -167,7 +192,7 @@ def with_feeder(rig: Rig) -> Rig:
     """Return a rig as the virtual machine is wired: it always has a feeder, on a spare pin if none is named."""
     if rig.control.feeder is not None:
         return rig
-    spare = {*range(2, 14), *range(16, 28)} - {*rig.limits, *rig.control.outputs, *rig.control.inputs}
+    spare = {*range(2, 14), *range(16, 28)} - {*rig.limits, *rig.control.pins}
     if not spare:
         raise SortbinError(_("The rig file leaves no pin for the virtual rig's feeder. Free one."))
     return structs.replace(rig, control=structs.replace(rig.control, feeder_pin=max(spare)))

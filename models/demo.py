@@ -12,7 +12,7 @@ from edge.inference.model import Classifier
 from edge.inference.model_file import load
 from edge.photo_set import Photo, is_split, list_photos
 from edge.virtual.drawn import draw_cherries, photograph
-from edge.virtual.sprites import Sprite, cut_out
+from edge.virtual.sprites import Sprite, cut_out_all
 from models.photos import read_photo
 from models.samples import Progress
 from models.training import Options, train
@@ -28,9 +28,11 @@ def write_drawn_photos(folder: Path, per_class: int, seed: int) -> None:
         (folder / sprite.label / f"{index}.png").write_bytes(cv2.imencode(".png", photograph(sprite))[1].tobytes())
 
 
-def prepare(model: Path | None, folder: Path | None, seed: int, progress: Progress) -> tuple[Classifier, list[Sprite]]:
+def prepare(
+    model: Path | None, folder: Path | None, seed: int, group_by: str | None, progress: Progress
+) -> tuple[Classifier, list[Sprite]]:
     def learn(photos: Sequence[Photo]) -> Classifier:
-        return train(photos, Options(seed=seed), progress).chosen.classifier
+        return train(photos, Options(seed=seed, group_by=group_by if folder else None), progress).chosen.classifier
 
     if folder is None:
         sprites = draw_cherries(_DRAWN_PER_CLASS, 2 * seed + 1)
@@ -47,8 +49,8 @@ def prepare(model: Path | None, folder: Path | None, seed: int, progress: Progre
     learned = set(classifier.model.trained_on.tolist())
     unseen = [photo for photo in fed if photo.fingerprint() not in learned]
     unseen = unseen[:: len(unseen) // _MAX_SPRITES + 1]
-    cut = (cut_out(read_photo(photo.path).pixels, photo.label) for photo in progress(unseen, "Cutting out"))
-    if not (sprites := [sprite for sprite in cut if sprite]):
+    pictures = (read_photo(photo.path).pixels for photo in progress(unseen, "Cutting out"))
+    if not (sprites := cut_out_all(unseen, group_by, pictures)):
         raise SortbinError(f"{folder} has no object that the model was not trained on. Give other photos.")
     return classifier, sprites
 

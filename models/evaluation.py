@@ -9,7 +9,7 @@ import numpy as np
 
 from edge.errors import SortbinError
 from edge.inference.fusion import add_view
-from edge.inference.model import Classifier, Model
+from edge.inference.model import Classifier, Model, chain, only_rules_for
 from edge.photo_set import Photo, group_names
 from edge.sorting.routing import known_classes
 from edge.vision.features import Measurer
@@ -37,6 +37,7 @@ def scale_of(model: Model, mm_per_px: float | None) -> Scale:
 def evaluate(
     classifier: Classifier, photos: Sequence[Photo], mm_per_px: float | None = None, progress: Progress = no_progress
 ) -> Evaluation:
+    """A rule that gives a class of its own counts only if there is a folder of that class."""
     model, diameter = classifier.model, Measurer(["diameter_mm"])
     samples, scale = {photo.label: photo.path for photo in photos}, scale_of(classifier.model, mm_per_px)
     spelling = {
@@ -44,10 +45,15 @@ def evaluate(
     }
     scores, diameters_mm = np.zeros((len(photos), len(model.classes)), np.float32), np.full(len(photos), np.nan)
 
+    stages = only_rules_for(
+        {*range(len(model.learned)), *map(model.classes.index, spelling.values())}, model.stages[1:]
+    )
+    classify = chain(stages, len(classifier.feature_names))[0]
+
     def grade(index: int, picture: Picture) -> int:
         start_ns = time.perf_counter_ns()
         if len((patch := patch_of(picture, model.patch_px, scale)).box):
-            scores[index] = classifier.classify(classifier.measure(patch))[0]
+            scores[index] = classify(classifier.measure(patch))[0]
         busy_ns = time.perf_counter_ns() - start_ns
         diameters_mm[index] = diameter(patch)[0, 0] / ONE if len(patch.box) else np.nan
         return busy_ns
@@ -66,11 +72,8 @@ def fused(report: Report, photos: Sequence[Photo], group_by: str, views: int, ba
         objects[report.true[index], name].append(index)
     if all(len(own) == 1 for own in objects.values()):
         raise SortbinError(f"--group-by '{group_by}' gives each photo a group of its own, so none has several views.")
-    sets = [
-        np.resize(own, -(-len(own) // views) * views).reshape(-1, views) if len(own) > views else [own]
-        for own in objects.values()
-    ]
-    sets = [each for own in sets for each in own]
+    filled = (np.resize(own, -(-len(own) // views) * views) if len(own) > views else own for own in objects.values())
+    sets = [list(own[first : first + views]) for own in filled for first in range(0, len(own), views)]
     scores, even = np.zeros((len(sets), len(badness)), np.float32), np.ones(len(badness), np.float32)
     for total, own in zip(scores, sets, strict=True):
         for earlier, view in enumerate(each for each in report.scores[own] if each.any()):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from edge.inference.features import Features
-from edge.inference.model import AnyStage, chain
+from edge.inference.model import AnyStage, chain, only_rules_for
 from edge.inference.scaling import Leading, Logistic, ZScore
 from edge.vision.features import NOISE_OF
 from edge.vision.fixed import ONE
@@ -30,16 +30,19 @@ class Fitted:
 
     columns: list[int]  # those that it uses; any that only rules use come last
     stages: tuple[AnyStage, ...]
+    learned: int  # classes
     scaling: tuple[AnyStage, ...]  # those of them before the projection
     originals: tuple[Any, Any]  # in floating point: the projection or None, and the classifier
 
     def score(self, features: np.ndarray) -> np.ndarray:
-        return chain(self.stages[1:], len(self.columns))[0](features.take(self.columns, axis=1))
+        """Rules that give classes of their own are left out: no photo's folder says whether they are right."""
+        stages = only_rules_for(range(self.learned), self.stages[1:])
+        return chain(stages, len(self.columns))[0](features.take(self.columns, axis=1))
 
     def agreement(self, features: np.ndarray) -> float:
         """Return the share of rows to which the export gives the originals' label, before any rule."""
         rows, (projection, classifier) = features.take(self.columns, axis=1), self.originals
-        learned = [stage for stage in self.stages[1:] if not hasattr(stage, "rules")]
+        learned = only_rules_for((), self.stages[1:])
         scaled = chain(self.scaling, len(self.columns))[0](rows).astype(float)
         original = classifier.predict(projection.transform(scaled) if projection else scaled)
         return float(np.mean(chain(learned, len(self.columns))[0](rows).argmax(axis=1) == original))
@@ -67,8 +70,10 @@ def fit(method: Method, measured: tuple[str, ...], lesson: Lesson) -> Fitted:
     if recipe.projection:
         stages += recipe.projection.export(projection := recipe.projection.fit(rows))
         rows = projection.transform(rows.astype(float))
-    classifier = method.learner.fit(replace(lesson, rows=rows))
+    classifier: Any = method.learner.fit(replace(lesson, rows=rows))
     stages.append(method.learner.export(classifier, rows))
     if method.grading.rules:
         stages.append(method.grading.stage(used))
-    return Fitted([measured.index(name) for name in used], tuple(stages), scaling, (projection, classifier))
+    return Fitted(
+        [measured.index(name) for name in used], tuple(stages), lesson.classes, scaling, (projection, classifier)
+    )

@@ -1,11 +1,14 @@
 """Projections that a recipe can name. Like a learner, each has `fit` and `export`; its original has `transform`."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta
 from sklearn.decomposition import PCA, KernelPCA
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from edge.files import Settings
 from edge.inference.model import AnyStage
@@ -14,6 +17,7 @@ from models.learners.lesson import Positive
 
 Components = Annotated[int, Meta(ge=1, le=256)]
 
+_FAINTEST = 1e-4  # a component that varies less is rounding noise in float32
 _MAX_VECTORS = 1000  # each costs time on the board
 
 
@@ -33,12 +37,17 @@ class KernelPca(Settings, frozen=True, tag="kernel-pca"):
     gamma: Positive
 
     def fit(self, rows: np.ndarray) -> Any:
+        """The components are scaled alike, to a total variance of one: what tells classes apart may be a faint one."""
         some = rows[:: len(rows) // (_MAX_VECTORS + 1) + 1].astype(float)
-        return KernelPCA(self.components, kernel="rbf", gamma=self.gamma, eigen_solver="dense").fit(some)
+        pca = KernelPCA(self.components, kernel="rbf", gamma=self.gamma, eigen_solver="dense")
+        deviations = pca.fit_transform(some).std(axis=0)
+        factors = (deviations > _FAINTEST) / (deviations.clip(_FAINTEST) * len(deviations) ** 0.5)
+        return make_pipeline(pca, FunctionTransformer(partial(np.multiply, factors)).fit(some))
 
-    def export(self, pca: Any) -> tuple[AnyStage, ...]:
+    def export(self, pipeline: Any) -> tuple[AnyStage, ...]:
         """Centring the kernel is linear too, so it folds into the projection."""
-        weights = pca.eigenvectors_ / np.sqrt(pca.eigenvalues_.clip(1e-6)) * (pca.eigenvalues_ > 1e-6)
+        pca = pipeline[0]
+        weights = pipeline[1].transform(pca.eigenvectors_ / np.sqrt(pca.eigenvalues_.clip(1e-12)))
         weights -= weights.mean(axis=0)
         bias = -rbf_kernel(pca.X_fit_, gamma=self.gamma).mean(axis=0) @ weights
         likeness = Likeness(pca.X_fit_.astype(np.float32), self.gamma)

@@ -92,7 +92,7 @@ class Selection(Settings, frozen=True):
     most: Annotated[int, Meta(ge=1, le=100)] = 12
 
     def choose(self, lesson: Lesson, unscaled: np.ndarray) -> list[int]:
-        """Return columns. Dependence is linear only before scaling. A set's error is Gaussian Bayes', in three folds."""
+        """Return columns. Dependence is linear only before scaling. A set's error is Bayes', in three folds."""
         rows, labels, splits = lesson.rows.astype(float), lesson.labels, lesson.splits(3)
         fisher = independent(unscaled, np.argsort(-fisher_ratios(rows, labels), kind="stable").tolist()) or [0]
         if self.type == "independent":

@@ -43,7 +43,9 @@ class Bin:
         self.keeper = Keeper(Memory(Store(self.state), safely_wired), folder / "sortbin")
         self.keeper.work()
         rig, scene = self.keeper.memory.now.rig, replace(scene or Scene(), mishap=mishaps)
-        self.machine = SteppedRig(Simulation(scene, sprites, frozenset(["ripe"]), rate, seed, rig.control))
+        self.machine = SteppedRig(
+            Simulation(scene, sprites, frozenset(["ripe"]), rate, seed, rig.control, sides=len(rig.side_camera))
+        )
         self.machine.adjust(rig.camera)
         self.high, self.valve_edges, wired_edge = set(), 0, self.machine.world.edge
 

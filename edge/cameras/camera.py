@@ -11,6 +11,12 @@ from edge.rig import CameraSettings
 class Frame(NamedTuple):
     pixels: np.ndarray  # BGR; valid until the next frame is taken
     exposed_ns: int  # the middle of the exposure
+    sides: tuple["Frame | None", ...] = ()  # what each side camera has taken since the last
+
+
+def frame_of(pictures: np.ndarray, exposed_ns: int) -> Frame:
+    """Return one frame from every camera's picture, all taken at once."""
+    return Frame(pictures[0], exposed_ns, tuple(Frame(each, exposed_ns) for each in pictures[1:]))
 
 
 class Camera(Protocol):

@@ -35,7 +35,8 @@ def simulation(command: Any) -> Any:
     )
     rate = click.option("--rate", type=Between(0.01, 5000), default=100.0, help="Objects a second. Default: 100.")
     scene = click.option("--scene", type=PATH, metavar="FILE", help="The virtual rig's true geometry and optics.")
-    return photos(rate(seed(scene(command))))
+    sides = click.option("--group-by", metavar="REGEX", help="Photos whose names match alike are sides of one object.")
+    return photos(rate(seed(scene(sides(command)))))
 
 
 def _default_state() -> Path:

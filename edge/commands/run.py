@@ -23,7 +23,7 @@ def _given(name: str) -> bool:
 @click.option("--inbox", type=options.PATH, metavar="DIR", envvar="SORTBIN_INBOX", help="Where pushes arrive.")
 @options.serial
 @click.option("--stick", type=options.PATH, metavar="DIR", envvar="SORTBIN_STICK", help="Where a USB stick appears.")
-@click.option("--sim", is_flag=True, help="Run on the virtual rig, in real time. The next four options are for it.")
+@click.option("--sim", is_flag=True, help="Run on the virtual rig, in real time. The next five options are for it.")
 @options.simulation
 def run(
     rig: Path | None,
@@ -36,12 +36,13 @@ def run(
     rate: float,
     seed: int,
     scene: Path | None,
+    group_by: str | None,
 ) -> None:
     """Sort unattended. The feeder waits for the button, or for 'start' on the console."""
     if sys.platform != "linux":
         raise SortbinError("'run' needs Linux. Try 'sortbin demo'.")
-    if not sim and any(map(_given, ("photos", "rate", "seed", "scene"))):
-        raise SortbinError("--photos, --rate, --seed and --scene are for the virtual rig. Add --sim.")
+    if not sim and any(map(_given, ("photos", "rate", "seed", "scene", "group_by"))):
+        raise SortbinError("--photos, --rate, --seed, --scene and --group-by are for the virtual rig. Add --sim.")
     if "numba" not in sys.modules:
         # Where scipy is installed, numba would load 30 MB of linear algebra that no kernel uses.
         sys.modules.setdefault("scipy.linalg", None)  # type: ignore[arg-type]
@@ -68,7 +69,7 @@ def run(
         if sim:
             from edge.virtual.practice import Practice
 
-            practice = stack.enter_context(closing(Practice(scene, photos, rate, seed, state)))
+            practice = stack.enter_context(closing(Practice(scene, photos, rate, seed, state, group_by)))
             memory = practice.memory(Store(state), fixed_rig, with_drawn_model=not _given("state"))
             machine: runner.Machine = partial(practice.machine, memory)
         else:

@@ -1,6 +1,6 @@
 """What a model holds, and running it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Annotated, Literal
 
 import msgspec
@@ -136,12 +136,28 @@ class Model(Record, frozen=True, kw_only=True):
         return self.classes[: self.examples.labels.max() + 1]
 
     def badness(self, fuse: str, ejected: np.ndarray) -> np.ndarray:
-        """Return a rank for each class, by which the worst view is chosen: what is ejected, and then the lower grade."""
-        ranks = [self.grades.index(name) if name in self.grades else len(self.grades) for name in self.classes]
-        return ((ranks + MAX_CLASSES * 2 * ejected) * (fuse == "worst")).astype(np.int32)
+        """Rank the classes, to choose the worst view by: what is ejected, and then the lower grade."""
+        if self.grades:
+            ranks = 2 * np.array([(*self.grades, name).index(name) for name in self.classes])
+        else:
+            ranks = 2 * np.isin(self.classes, self.keep or self.classes, invert=True)
+        for rule in self.stages[-1].rules if isinstance(self.stages[-1], Rules) else ():
+            if self.classes[rule.label] not in (*self.learned, *self.grades):  # just under the classes that it replaces
+                ranks[rule.label] = 1 + max((ranks[n] for n in rule.overrules if n < len(self.learned)), default=0)
+        return ((ranks + 4 * MAX_CLASSES * ejected) * (fuse == "worst")).astype(np.int32)
 
     def examples_of(self, name: str) -> Patches:
         return self.examples.patches(self.patch_px).take(self.examples.labels == self.classes.index(name))
+
+
+def only_rules_for(labels: Collection[int], stages: Sequence[AnyStage]) -> list[AnyStage]:
+    """Return stages without the rules that give any other class."""
+    return [
+        Rules(tuple(rule for rule in each.rules if rule.label in labels), each.classes)
+        if isinstance(each, Rules)
+        else each
+        for each in stages
+    ]
 
 
 def chain(stages: Sequence[AnyStage], inputs: int = 0) -> tuple[Run, int]:

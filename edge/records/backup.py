@@ -48,7 +48,7 @@ def parse_backup(content: bytes, path: Path) -> tuple[Index, list[bytes]]:
 
 
 def restored(index: Index, backup: Index) -> Index:
-    """Take a backup's settings. The bin's own models and profiles stay, and its rig and calibration are one undo away."""
+    """Take a backup's settings. The bin's models and profiles stay; its rig and calibration are one undo away."""
     own = index.profiles | ({OWN_PROFILE: Profile(index.model, index.choices)} if index.model else {})
     theirs = {
         f"{name} (backup)" if own.get(name, each) != each else name: each for name, each in backup.profiles.items()

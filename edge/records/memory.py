@@ -96,7 +96,8 @@ class Memory:
         return Outfit(index, table, rig, rig_problem, *self._model(index, rig, read), *self._belt(index, rig, read))
 
     def _rig(self, index: Index, read: Callable[[str, str], bytes]) -> tuple[Table, Rig | None, str]:
-        path, table, problem = self.fixed_rig[0] if self.fixed_rig else Path(RIG_NAME), {}, ""
+        path, problem = self.fixed_rig[0] if self.fixed_rig else Path(RIG_NAME), ""
+        table: Table = {}
         try:
             if self.fixed_rig or index.rig:
                 content = self.fixed_rig[1] if self.fixed_rig else read(str(index.rig), RIG_FILE)

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from msgspec.structs import replace
 
 from calibration.background import from_frames
 from edge.cameras.camera import frames_of
+from edge.inference.gaussians import Gaussians
 from edge.inference.model import Classifier
 from edge.inference.model_file import load
+from edge.inference.projection import Likeness
 from edge.inference.svm import RbfSvm
 from edge.phrases import _
-from edge.rig import REFERENCE, Rig
+from edge.rig import REFERENCE, Control, Rig, SideCamera
 from edge.sorting.loop import Sorter
 from edge.sorting.rehearsal import rehearse
 from edge.virtual import DRAWN_MODEL, render
@@ -21,6 +24,7 @@ from edge.virtual.drawn import draw_cherries
 from edge.virtual.scene import Feed, Optics, Scene
 from edge.virtual.stepped import SteppedRig
 from edge.virtual.world import Simulation
+from edge.vision.features import FAMILY_OF, Measurer
 
 _CORE_SHARE = 0.5  # the rest is for the camera, and for busy moments
 _COVER = 0.1  # of the belt; with more, too many objects touch
@@ -60,7 +64,11 @@ def warm_kernels() -> None:
     """Compile all that any model needs."""
     rehearse(load(DRAWN_MODEL), REFERENCE)
     render.rehearse()
+    Measurer(list(FAMILY_OF))(load(DRAWN_MODEL).model.examples_of("ripe"))
+    rehearse(load(DRAWN_MODEL), replace(REFERENCE, side_camera=(SideCamera(device=1, direction="up", mm_per_px=1),)))
     ones = np.ones((2, 1), np.float32)
+    Likeness(ones, 1.0).build(1)[0](ones)
+    Gaussians(ones[None], ones[None, ..., None], ones.T, ones[0]).build(1)[0](ones)
     RbfSvm(ones, np.ones(2, np.int32), ones.T, ones[0], 1.0).build(1)[0](ones)
 
 
@@ -75,7 +83,9 @@ def measure(classifier: Classifier, rig: Rig, speed_mm_s: float, grams: float, l
     optics = Optics(width_px=camera.width_px, height_px=camera.height_px, fps=camera.fps)
     scene = Scene(belt=rig.belt, camera=optics, feed=Feed(speed_mm_s=speed_mm_s, size_mm=size_mm))
     room = _COVER * speed_mm_s * view.width_mm / (math.pi / 4 * size_mm**2)
-    frame_s, object_s, slowest_s = _time_loop(classifier, rig, scene, room)
+    frame_s, object_s, slowest_s = (
+        each * (1 + len(rig.side_camera)) for each in _time_loop(classifier, rig, scene, room)
+    )
     limits: dict[str, float] = {
         _("the processor"): max(_CORE_SHARE - frame_s * camera.fps, 0) / object_s,
         _("room on the belt"): room,
@@ -106,6 +116,7 @@ def measure(classifier: Classifier, rig: Rig, speed_mm_s: float, grams: float, l
 
 def _time_loop(classifier: Classifier, rig: Rig, scene: Scene, rate: float) -> tuple[float, float, float]:
     """Return the seconds that an empty frame takes, that each object adds, and that the slowest frame took."""
+    rig = replace(rig, control=Control(), side_camera=())
     rehearse(classifier, rig)
     machine = SteppedRig(Simulation(scene, draw_cherries(4, 0), frozenset(["ripe"]), rate, 0, rig.control))
     frames = frames_of(machine)

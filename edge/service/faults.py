@@ -29,6 +29,10 @@ ADVICE = {
     "late-shots": _("Rejects pass before their valves can open. Slow the belt, or move the nozzles further away."),
     "not-aimed": _("Rejects pass that no valve can blow at. Check the valves' limits, or type calibrate sheet."),
     "not-followed": _("Objects pass without being judged. Check the side guides, or type calibrate sheet."),
+    "speed-changed": _(
+        "The belt changed speed with rejects on their way to a gate. Keep it steady, or fit an encoder."
+    ),
+    "encoder-wrong": _("The encoder and the camera disagree on how far the belt moves. Check it, and mm_per_pulse."),
     "no-air": _("The air pressure is low. Check the compressor, the hoses and the dump valve."),
     "no-model": _("There is no model. Put one on the card with 'sortbin push', or type teach."),
     "bad-model": _("The model cannot be used. Push it again, or type rollback."),

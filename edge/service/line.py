@@ -13,7 +13,7 @@ from edge.sorting.choices import Choices
 from edge.sorting.contrast import faint_classes
 from edge.sorting.loop import Sorter
 from edge.sorting.routing import PASS
-from edge.vision.finder import as_frame
+from edge.vision.finder import Finder, as_frame
 from edge.vision.portrait import portrait
 
 
@@ -37,7 +37,15 @@ class Line:
     def problem(self) -> str | None:
         strange = "belt-changed" if self._is_strange else None
         slow = self.sight.problem or self._streaks.problem or (self._lanes.problem if self._lanes else None)
-        return self.blindness or strange or slow
+        return self.blindness or strange or slow or self.sorter.trigger.problem or None
+
+    @property
+    def finders(self) -> list[Finder]:
+        return [self.sorter.finder, *(side.finder for side in self.sorter.sides)]
+
+    @property
+    def is_busy(self) -> bool:
+        return self.sorter.tracker.is_busy or self.sorter.trigger.is_busy
 
     @property
     def is_blind(self) -> bool:
@@ -48,6 +56,7 @@ class Line:
         self.sorter.resume()
         self.sorter.finder.lighting.stained_share = 0
         self.sight, self.frames, self._is_strange = Sight(self.sorter.finder), 0, False
+        self._side_sights = [Sight(finder) for finder in self.finders[1:]]
         self._watch_streaks()
 
     def take(self, frame: Frame) -> int:
@@ -57,7 +66,10 @@ class Line:
             found = self.sorter.finder.lighting.find(as_frame(frame.pixels))
             self._is_strange = self.calibrated and not (found or self.has_sorted)
             self.sight.review()
-        self.blindness = self.sight.blindness(frame)
+        self.blindness = self.sight.blindness(frame, self.sorter.trigger.is_paused)
+        for sight, side in zip(self._side_sights, frame.sides, strict=True):
+            problem = (sight.blindness(side, self.sorter.trigger.is_paused) or sight.problem) if side else None
+            self.blindness = self.blindness or problem
         if self.is_blind:
             return 0
         verdicts = self.sorter.step(frame)

@@ -6,7 +6,7 @@ from edge.clock import SECOND_NS, Clock
 from edge.rig import Control
 from edge.service.meter import Meter
 from edge.valves.outputs import Outputs
-from edge.valves.timetable import Misses, Shot
+from edge.valves.timetable import Misses, Pulses, Shot
 
 _BOUNCE_NS = SECOND_NS // 25
 
@@ -35,6 +35,10 @@ class Panel:
     @property
     def misses(self) -> Misses:
         return self.outputs.misses
+
+    @property
+    def pulses(self) -> Pulses:
+        return self.outputs.pulses
 
     @property
     def has_air(self) -> bool:

@@ -15,6 +15,7 @@ import msgspec
 from edge.cameras.camera import LiveCamera
 from edge.cameras.kinds import open_camera
 from edge.cameras.reopening import ReopeningCamera
+from edge.cameras.several import Cameras
 from edge.errors import SortbinError
 from edge.files import write_bytes
 from edge.inference.model_file import load
@@ -42,8 +43,10 @@ _RETRY_PINS_S = 10
 
 @contextmanager
 def board(rig: Rig) -> Iterator[tuple[LiveCamera, Outputs]]:
-    with closing(ValveLink(setup_for(rig))) as link, closing(ReopeningCamera(open_camera, rig.camera)) as camera:
-        yield camera, link
+    with closing(ValveLink(setup_for(rig))) as link:
+        first, *sides = (ReopeningCamera(open_camera, each) for each in (rig.camera, *rig.side_camera))
+        with closing(Cameras(first, sides)) as cameras:
+            yield cameras, link
 
 
 def run(machine: Machine, keeper: Keeper, mailbox: Mailbox, stay_up: bool) -> None:

@@ -4,9 +4,7 @@ import logging
 from collections.abc import Callable
 from enum import Enum, auto
 
-import numpy as np
-
-from calibration.background import Background, cells_of, from_cells
+from calibration.background import Background
 from edge.cameras.camera import Frame, LiveCamera
 from edge.clock import SECOND_NS, Clock
 from edge.phrases import _
@@ -16,6 +14,7 @@ from edge.rig import Rig
 from edge.service.books import Books
 from edge.service.faults import Fault
 from edge.service.keeper import Keeper
+from edge.service.learning import Learning
 from edge.service.line import Line
 from edge.service.meter import Meter
 from edge.service.panel import Panel
@@ -25,7 +24,6 @@ from edge.valves.outputs import Outputs, ValvesDeadError
 
 log = logging.getLogger(__name__)
 
-_LEARN_FRAMES = 8
 _WAIT_S = 0.02  # for a frame, between heartbeats
 _SILENT_NS = 3 * SECOND_NS // 10
 _CAMERA_START_NS = 15 * SECOND_NS
@@ -40,6 +38,10 @@ class Phase(Enum):
     SORTING = auto()
     CLEARING = auto()
     FAULT = auto()
+
+
+def _wiring(rig: Rig) -> object:
+    return setup_for(rig), rig.side_camera
 
 
 class Service:
@@ -64,7 +66,7 @@ class Service:
         self.fault: Fault | None = None
         self.onlooker: Callable[[Frame], None] | None = None  # is shown every frame
         self.is_attended = self.is_ending = False
-        self._empty_cells: list[np.ndarray] = []
+        self._learning = Learning(None, 0)
         self.phase_ns = self.active_ns = self._turned_ns = clock()
         self.phase, self._silent_ns = Phase.STOPPED, clock() + _CAMERA_START_NS
         if standing:
@@ -94,7 +96,7 @@ class Service:
         now = self.keeper.memory.now
         if self.standing:
             return (now.rig, now.rig_problem) != (self.outfit.rig, self.outfit.rig_problem)
-        return now.rig is not self.rig and (not now.rig or setup_for(now.rig) != setup_for(self.rig))
+        return now.rig is not self.rig and (not now.rig or _wiring(now.rig) != _wiring(self.rig))
 
     def start(self) -> None:
         if self.standing or self.is_attended or self.is_ending:
@@ -106,7 +108,7 @@ class Service:
             self.line = self.line if self.line and self.line.is_trusted else None
             if self.line:
                 self.line.restart()
-            self.fault, self._empty_cells = None, []
+            self.fault, self._learning = None, Learning(self.outfit.belt, len(self.rig.side_camera))
             self.meter.restart()
             self._enter(Phase.STARTING)
 
@@ -179,28 +181,19 @@ class Service:
         began_ns, objects, line = self.clock(), 0, None if self.is_attended else self.line
         if line and (objects := line.take(frame)):
             self.active_ns = began_ns
-        elif not line and self.phase == Phase.STARTING:
-            self._learn(frame)
+        elif not line and self.phase == Phase.STARTING and (belts := self._learning.take(frame)):
+            self._open_line(*belts)
         if self.onlooker:
             self.onlooker(frame)
         self.meter.count_frame(objects, began_ns)
         return bool(line and not line.is_blind)
 
-    def _learn(self, frame: Frame) -> None:
-        self._empty_cells.append(cells_of(frame.pixels))
-        size_px, stored = frame.pixels.shape[1::-1], self.outfit.belt
-        if stored and stored.size_px == size_px:
-            self._open_line(stored)
-        elif len(self._empty_cells) >= _LEARN_FRAMES:
-            self._open_line(from_cells(self._empty_cells, size_px))
-
-    def _open_line(self, background: Background) -> None:
+    def _open_line(self, background: Background, *sides: Background) -> None:
         if self.model:
             classifier, period_ns = self.model.classifier, self.camera.period_ns
-            sorter = Sorter(classifier, (), self.rig, background, period_ns, self.panel, self.clock)
+            sorter = Sorter(classifier, (), self.rig, background, period_ns, self.panel, self.clock, sides)
             self.line = Line(sorter, background is self.outfit.belt, self.books, self.keeper.collection)
             self.line.use(classifier, self.outfit.index.choices)
-            self._empty_cells = []
             self._enter(self.phase)
 
     def adopt(self) -> None:
@@ -215,7 +208,7 @@ class Service:
             line, self.line, self.rig, self.outfit = self.line, None, new.rig, new
             self._adjust_camera()
             if line and line.is_trusted and same_picture:
-                self._open_line(line.sorter.finder.background)
+                self._open_line(*(finder.background for finder in line.finders))
         self.outfit = new
         if self.line and new.model and (new.model is not old.model or new.index.choices != old.index.choices):
             self.line.use(new.model.classifier, new.index.choices)
@@ -257,7 +250,7 @@ class Service:
                 self.books.open(self.model.name)
                 self._enter(Phase.SORTING)
         elif self.phase == Phase.CLEARING and self.line:
-            self.active_ns = now_ns if self.line.sorter.tracker.is_busy else max(self.active_ns, self.phase_ns)
+            self.active_ns = now_ns if self.line.is_busy else max(self.active_ns, self.phase_ns)
             if now_ns > max(self.active_ns + self.rig.control.clear_s * SECOND_NS, self.panel.busy_until_ns):
                 self.panel.halt()
                 self.books.close()

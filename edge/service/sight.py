@@ -38,7 +38,7 @@ class Sight:
         self._clear_ns, self._reviewed_ns = np.zeros(len(self._first_light), np.int64), 0
         self.review()
 
-    def blindness(self, frame: Frame) -> str | None:
+    def blindness(self, frame: Frame, is_paused: bool) -> str | None:
         """Return the name of a fault, if this frame and those before it show nothing worth sorting."""
         seen, now_ns = frame.pixels[self._pixels], frame.exposed_ns
         if self._lit_ns is None:
@@ -51,6 +51,8 @@ class Sight:
         if self._is_black or now_ns - self._lit_ns >= _DARK_NS:
             return "lamp-dark"
         self._clear_ns[np.abs(seen - self._belt).sum(axis=1) < self._allowed] = now_ns
+        if is_paused:  # fruit stands in view, which is no blocked lens
+            np.maximum(self._clear_ns, now_ns - SECOND_NS, out=self._clear_ns)
         hidden_ns = now_ns - self._clear_ns
         blocked = any(np.count_nonzero(hidden_ns >= long) >= share * len(seen) for share, long in _BLOCKED)
         return "lens-blocked" if blocked else None

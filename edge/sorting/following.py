@@ -47,7 +47,7 @@ def _see(track: np.void, spot: np.void, flow: np.void) -> None:
 @step
 def _begin(track: np.void, spot: np.void, index: int, flow: np.void) -> None:
     track["number"], track["spot"], track["settled"], track["gone"] = flow["numbered"], index, spot["settled"], False
-    track["seen"] = track["views"] = 0
+    track["seen"] = track["views"] = track["own_views"] = track["sides"] = 0
     before_mm = spot["along_mm"] - flow["speed"] * (flow["frame_ns"] - flow["last_frame_ns"]) * 1e-9
     track["doubtful"] = 2 * spot["cells"] < flow["usual_cells"] and in_view(before_mm, spot["length_mm"], flow)
     track["scores"][:] = 0.0
@@ -79,6 +79,43 @@ def _update_motion(tracks: np.ndarray, flow: np.void) -> None:
                 )
     if count:
         flow["speed"] = speeds / count if math.isnan(flow["speed"]) else (flow["speed"] + speeds / count) / 2
+
+
+@step
+def _measure_pace(tracks: np.ndarray, spots: np.ndarray, flow: np.void) -> None:
+    """Set the mean speed, since the last frame alone, of what is in view and has ever moved."""
+    count, travel_mm = 0, 0.0
+    for track in tracks:
+        if track["spot"] != NONE and track["motion"]["seen_ns"] == flow["last_frame_ns"]:
+            along_mm = spots[track["spot"]]["along_mm"]
+            if abs(along_mm - track["first_along_mm"]) > 4 * flow["mm_per_px"]:
+                count, travel_mm = count + 1, travel_mm + along_mm - track["last_along_mm"]
+    flow["pace"] = 1e9 * travel_mm / (count * (flow["frame_ns"] - flow["last_frame_ns"])) if count else math.nan
+
+
+@kernel
+def pair_side(
+    flows: np.ndarray,
+    slots: np.ndarray,
+    bit: int,
+    along_mm: np.ndarray,
+    cells: np.ndarray,
+    frame_ns: int,
+    due: np.ndarray,
+) -> int:
+    """Fill `due` with the (tracks, blobs) that a side camera has yet to measure, and return how many."""
+    flow, count = flows[0], 0
+    pace = 0.0 if math.isnan(flow["pace"]) else flow["pace"]
+    for index, track in enumerate(slots[: flow["tracks"]]):
+        place_mm, best = track["last_along_mm"] + pace * (frame_ns - track["motion"]["seen_ns"]) * 1e-9, NONE
+        for blob in range(0 if track["settled"] or track["sides"] & bit or track["seen"] < 2 else len(cells)):
+            if 3 * abs(along_mm[blob] - place_mm) < track["motion"]["length_mm"] and (
+                best == NONE or cells[blob] > cells[best]
+            ):
+                best = blob
+        if best != NONE:
+            due[0, count], due[1, count], track["sides"], count = index, best, track["sides"] | bit, count + 1
+    return count
 
 
 @step
@@ -157,6 +194,7 @@ def follow(
     tracks = slots[: flow["tracks"]]
     _place(blobs, axes, flow, spots)
     match(tracks, spots, flow)
+    _measure_pace(tracks, spots, flow)
     for track in tracks:
         if track["spot"] != NONE:
             spot = spots[track["spot"]]
@@ -173,8 +211,12 @@ def follow(
             flow["tracks"] += 1
     count = 0
     for index, track in enumerate(slots[: flow["tracks"]]):
-        wanted = track["views"] < views and not track["settled"]
+        # The views of a rolling fruit are spread over its way, so that they show different sides.
+        way_mm = 2 * flow["half_view_mm"] - 1.5 * track["motion"]["length_mm"]
+        turned = views * abs(track["last_along_mm"] - track["viewed_along_mm"]) > 0.8 * way_mm
+        wanted = track["own_views"] < views and (turned or not track["own_views"]) and not track["settled"]
         if wanted and track["spot"] != NONE and not spots[track["spot"]]["at_side"]:
             due[0, count], due[1, count] = index, track["spot"]
+            track["own_views"], track["viewed_along_mm"] = track["own_views"] + 1, track["last_along_mm"]
             count += 1
     return count

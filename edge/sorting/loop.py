@@ -10,10 +10,12 @@ from edge.cameras.camera import Frame
 from edge.clock import FAR_FUTURE_NS, Clock
 from edge.inference.model import Classifier
 from edge.rig import Rig
-from edge.sorting.aim import Aimer
 from edge.sorting.choices import Choices
 from edge.sorting.contrast import stain_limits
+from edge.sorting.routing import PASS
+from edge.sorting.sides import SideView
 from edge.sorting.tracker import Tracker
+from edge.sorting.triggers import trigger_for
 from edge.valves.timetable import Valves
 from edge.vision.finder import Finder
 from edge.vision.patches import Patches
@@ -41,10 +43,12 @@ class Sorter:
         period_ns: int,
         valves: Valves,
         clock: Clock,
+        side_backgrounds: Sequence[Background] = (),
     ) -> None:
         self.classifier, self.rig, self.view = classifier, rig, rig.belt.view(background.size_px)
         self.finder = Finder(background)
-        self.tracker, self.aimer = Tracker(self.view, period_ns), Aimer(rig.outlet)
+        self.sides = [SideView(n, rig.side_camera[n], each) for n, each in enumerate(side_backgrounds)]
+        self.tracker, self.trigger = Tracker(self.view, period_ns, len(self.sides)), trigger_for(rig, period_ns)
         self._valves, self._clock, self._period_ns = valves, clock, period_ns
         self._last_ns: int | None = None
         self._dropped_frames = self._blind_gaps = 0
@@ -59,9 +63,13 @@ class Sorter:
         unmeasured = self.tracker.follow(blobs, frame.exposed_ns, model.views)
         if len(unmeasured):
             patches = self.finder.cut(unmeasured, model.patch_px, self.view.mm_per_px)
-            scores = self.classifier.classify(self.classifier.measure(patches))
-            self.tracker.score(scores)
+            scores = self.classifier.classify(self.classifier.measure(patches.widened(self.rig.belt.size_offset_mm)))
+            self.tracker.score(scores, self._weights, self._badness)
             self.measured = patches, scores
+        for side, picture in zip(self.sides, frame.sides, strict=False):
+            if picture and (more := side.look(picture, self.tracker, self.classifier)) is not None:
+                self.tracker.score(more, self._weights, self._badness)
+        self.trigger.follow(frame.exposed_ns, self.tracker.pace_mm_s, self._valves.pulses)
         verdicts = self._fire(self._clock())
         if len(marks := self.tracker.give_up_marks(blobs)):
             self.finder.absorb(marks)
@@ -86,19 +94,23 @@ class Sorter:
     def choose(self, keep: Sequence[str], choices: Choices) -> None:
         classes = self.classifier.model.classes
         self.route, self._weights = choices.route(classes, keep, self.rig.outlet), choices.weights(classes)
+        self._badness = self.classifier.model.badness(self.classifier.model.fuse, self.route != PASS)
 
     def resume(self) -> None:
         """Carry on after frames that were left out on purpose."""
         self._last_ns = None
+        self.trigger.forget()
 
     @property
     def troubles(self) -> Troubles:
         misses, gaps = self._valves.misses, (self._dropped_frames, self._blind_gaps)
-        return Troubles(misses.late, misses.cut, *gaps, self.tracker.unjudged, self.aimer.unaimed)
+        return Troubles(
+            misses.late + self.trigger.late, misses.cut, *gaps, self.tracker.unjudged, self.trigger.aimer.unaimed
+        )
 
     def _fire(self, now_ns: int, ending: bool = False) -> np.ndarray:
-        verdicts = self.tracker.settle(self.route, self._weights, self.aimer.outlets, now_ns, ending)
-        self._valves.schedule(self.aimer.shots(verdicts))
+        verdicts = self.tracker.settle(self.route, self._weights, self.trigger.outlets, now_ns, ending)
+        self._valves.schedule(self.trigger.shots(verdicts, self._clock()))
         return verdicts
 
     def _count_drops(self, exposed_ns: int) -> None:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from edge.inference.fusion import add_view, best_label
 from edge.jit import kernel, step
 from edge.sorting.aim import pulse_for
 from edge.sorting.matching import expected, in_view
@@ -15,11 +16,12 @@ _MEMORY = 0.98  # how much of earlier tracks' evidence of acceleration is kept, 
 
 
 @kernel
-def add_scores(slots: np.ndarray, which: np.ndarray, scores: np.ndarray) -> None:
+def add_scores(
+    slots: np.ndarray, which: np.ndarray, scores: np.ndarray, weights: np.ndarray, badness: np.ndarray
+) -> None:
     for row, index in enumerate(which):
+        add_view(slots[index]["scores"], slots[index]["views"], scores[row], weights, badness)
         slots[index]["views"] += 1
-        for label in range(scores.shape[1]):
-            slots[index]["scores"][label] += scores[row, label]
 
 
 @step
@@ -37,15 +39,6 @@ def find_marks(flows: np.ndarray, slots: np.ndarray, spots: np.ndarray) -> int:
         if track["spot"] != NONE and _is_left_behind(track, flows[0], 3, 1.0):
             track["settled"], spots[count], count = True, track["spot"], count + 1
     return count
-
-
-@step
-def _best_label(track: np.void, weights: np.ndarray) -> int:
-    best = 0
-    for label in range(len(weights)):
-        if track["scores"][label] * weights[label] > track["scores"][best] * weights[best]:
-            best = label
-    return best
 
 
 @step
@@ -80,9 +73,11 @@ def settle(
         still |= track["doubtful"] or _is_left_behind(track, flow, 1, 0.1)
         judged = track["views"] > 0 and not still and (track["seen"] > 1 or track["missed"] < 2)
         if not track["settled"] and judged and (gone or leaving or _cannot_wait(track, outlets, now_ns, period_ns)):
-            verdict, label = verdicts[count], _best_label(track, weights)
+            verdict, label = verdicts[count], best_label(track["scores"], weights)
             verdict["number"], verdict["motion"], verdict["label"] = track["number"], motion, label
-            verdict["outlet"], verdict["confidence"] = route[label], track["scores"][label] / track["views"]
+            verdict["outlet"], verdict["confidence"] = route[label], track["scores"][label]
+            verdict["last_along_mm"], verdict["last_across_mm"] = track["last_along_mm"], track["last_across_mm"]
+            flow["unjudged"] += (gone or leaving) and track["sides"] != flow["sides"]  # one side went unseen
             track["settled"], count = True, count + 1
             flow["usual_cells"] += (track["cells"] - flow["usual_cells"]) / 8
         if gone:

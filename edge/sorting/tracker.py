@@ -3,7 +3,7 @@
 import numpy as np
 
 from calibration.geometry import View
-from edge.sorting.following import follow
+from edge.sorting.following import follow, pair_side
 from edge.sorting.settling import add_scores, find_marks, settle
 from edge.sorting.tracks import FLOW, SPOT, TRACK, VERDICT
 from edge.vision.blobs import MAX_BLOBS
@@ -13,11 +13,12 @@ _MOVING_MM_S = 2.0
 
 
 class Tracker:
-    def __init__(self, view: View, period_ns: int) -> None:
+    def __init__(self, view: View, period_ns: int, sides: int = 0) -> None:
         self._axes = (view.vertical, float(view.sign), view.width_px / 2, view.height_px / 2)
         self._period_ns, self._marks = period_ns, np.zeros(MAX_TRACKS, np.int64)
         self._flow = np.zeros(1, FLOW)
         self._flow[["half_view_mm", "mm_per_px", "speed"]] = view.length_mm / 2, view.mm_per_px, np.nan
+        self._flow["sides"] = (1 << sides) - 1
         self._slots, self._spots = np.zeros(MAX_TRACKS, TRACK), np.zeros(MAX_BLOBS, SPOT)
         self._due, self._verdicts = np.zeros((2, MAX_TRACKS), np.int64), np.zeros(MAX_TRACKS, VERDICT)
 
@@ -40,6 +41,11 @@ class Tracker:
         """Common to all objects; NaN until some have moved."""
         return float(self._flow["speed"][0])
 
+    @property
+    def pace_mm_s(self) -> float:
+        """Of what is in view, since the last frame alone; NaN if nothing is."""
+        return float(self._flow["pace"][0])
+
     def give_up_marks(self, blobs: np.ndarray) -> np.ndarray:
         """Return those of the frame's blobs that have long stood still in the flow. They will have no verdict."""
         return blobs.take(self._marks[: find_marks(self._flow, self._slots, self._marks)])
@@ -53,12 +59,18 @@ class Tracker:
         count = follow(blobs, exposed_ns, self._axes, views, self._flow, self._slots, self._spots, self._due)
         return blobs.take(self._due[1, :count])
 
-    def score(self, scores: np.ndarray) -> None:
-        """Add a row of scores for each blob that `follow` returned."""
-        add_scores(self._slots, self._due[0, : len(scores)], scores)
+    def pair_side(self, side: int, along_mm: np.ndarray, cells: np.ndarray, exposed_ns: int) -> np.ndarray:
+        """Return which of a side camera's blobs belong to tracks that it has not yet measured."""
+        return self._due[
+            1, : pair_side(self._flow, self._slots, 1 << side, along_mm, cells.copy(), exposed_ns, self._due)
+        ]
+
+    def score(self, scores: np.ndarray, weights: np.ndarray, badness: np.ndarray) -> None:
+        """Add a row of scores for each blob that `follow` or `pair_side` last returned."""
+        add_scores(self._slots, self._due[0, : len(scores)], scores, weights, badness)
 
     def forget_scores(self) -> None:
-        self._slots["scores"], self._slots["views"] = 0, 0
+        self._slots[["scores", "views", "own_views", "sides"]] = 0
 
     def settle(
         self, route: np.ndarray, weights: np.ndarray, outlets: np.ndarray, now_ns: int, ending: bool = False

@@ -28,11 +28,13 @@ TRACK = np.dtype(
         *((name, np.float64) for name in ("last_along_mm", "last_across_mm", "first_along_mm")),
         *((name, np.float64) for name in ("rest_along_mm", "rest_across_mm")),  # where it last came to,
         *((name, np.int64) for name in ("rest_ns", "rest_verdicts")),  # and the flow's time and count then
-        *((name, np.int32) for name in ("cells", "spot", "seen", "missed", "views")),
+        *((name, np.int32) for name in ("cells", "spot", "seen", "missed", "views", "own_views")),
+        ("sides", np.int32),  # a bit for each side camera that has measured it
+        ("viewed_along_mm", np.float64),  # where the first camera last did
         ("settled", np.bool_),  # its verdict is out, or it is to have none
         ("gone", np.bool_),
         ("doubtful", np.bool_),  # it is small and came from nowhere, like a glint or a shadow on a stain
-        ("scores", np.float32, MAX_CLASSES),  # summed over its views
+        ("scores", np.float32, MAX_CLASSES),  # fused over its views
     ],
     align=True,
 )
@@ -42,11 +44,20 @@ FLOW = np.dtype(
     [
         *((name, np.float64) for name in ("half_view_mm", "mm_per_px")),
         ("speed", np.float64),  # at the image centre; NaN until it is known
-        *((name, np.float64) for name in ("usual_cells", "acceleration", "past_weight", "past_bend")),
-        *((name, np.int64) for name in ("frame_ns", "last_frame_ns", "tracks", "numbered", "unjudged", "verdicts")),
+        *((name, np.float64) for name in ("pace", "usual_cells", "acceleration", "past_weight", "past_bend")),
+        *(
+            (name, np.int64)
+            for name in ("frame_ns", "last_frame_ns", "tracks", "numbered", "unjudged", "verdicts", "sides")
+        ),
     ]
 )
 
 VERDICT = np.dtype(
-    [("number", np.int64), ("motion", MOTION), ("label", np.int32), ("outlet", np.int32), ("confidence", np.float64)]
+    [
+        ("number", np.int64),
+        ("motion", MOTION),
+        ("label", np.int32),
+        ("outlet", np.int32),
+        *((name, np.float64) for name in ("confidence", "last_along_mm", "last_across_mm")),
+    ]
 )

@@ -42,7 +42,7 @@ class Handful:
             patches = self._finder.cut(new, self._patch_px, self._mm_per_px)
             for row, number in enumerate(self.tracker.numbers_due(len(new)).tolist()):
                 self._in_view[number] = patches.take(slice(row, row + 1))
-            self.tracker.score(np.ones((len(new), 1), np.float32))
+            self.tracker.score(np.ones((len(new), 1), np.float32), _EVEN, _ONE_CLASS)
         gone = self.tracker.settle(_ONE_CLASS, _EVEN, self.outlets, now_ns)
         self.patches += [self._in_view[number] for number in gone["number"].tolist()][: MAX_OBJECTS - len(self.patches)]
         self._in_view = {n: self._in_view[n] for n in self.tracker.tracks["number"].tolist() if n in self._in_view}

@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.inference.confusion import Confusion
 from edge.inference.features import Features
-from edge.inference.model import Classifier, Examples, HeldOut, Model, UsualSize, chain
+from edge.inference.model import Classifier, Examples, HeldOut, Model, UsualSize, chain, only_rules_for
 from edge.inference.rules import Rules
 from edge.teaching.learner import fit
 from edge.teaching.variations import jitter, relight
@@ -53,7 +53,9 @@ def learn(handfuls: Mapping[str, Patches], base: Model | None, mm_per_px: float)
     for fold in range(_FOLDS):
         rest = (folds != fold) | (np.bincount(labels)[labels] == 1)
         fitted = fit(features[rest], copies[:, rest], labels[rest], noise)
-        scores[folds == fold] = chain([*fitted, *rules], len(noise))[0](features[folds == fold])
+        scores[folds == fold] = chain(only_rules_for(range(len(learned)), [*fitted, *rules]), len(noise))[0](
+            features[folds == fold]
+        )
 
     stages = (Features(names), *fit(features, copies, labels, noise), *rules)
     model = Model(

@@ -1,9 +1,9 @@
 """Outputs that are never late of their own accord, for a virtual clock."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from edge.clock import FAR_FUTURE_NS, Clock
-from edge.valves.timetable import Limit, Shot, Timetable, Write
+from edge.valves.timetable import Limit, Pulses, Shot, Timetable, Write
 
 
 class IdealValves:
@@ -16,9 +16,15 @@ class IdealValves:
         write: Write,
         feeder: int | None = None,
         closed_switches: Collection[int] = (),
+        pulses_at: Callable[[int], Pulses] = lambda now_ns: Pulses(),
     ) -> None:
         self._timetable, self._clock, self._write, self._feeder = Timetable(limits, write), clock, write, feeder
         self.misses, self.closed_switches = self._timetable.misses, closed_switches
+        self._pulses_at = pulses_at
+
+    @property
+    def pulses(self) -> Pulses:
+        return self._pulses_at(self._clock())
 
     def schedule(self, shots: Iterable[Shot]) -> None:
         for shot in shots:

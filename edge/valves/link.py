@@ -15,7 +15,7 @@ from edge.phrases import _
 from edge.rig import Rig
 from edge.valves.messages import HALT, HEARTBEAT, ORDER, SET, SHOT, Report, Setup
 from edge.valves.outputs import ValvesDeadError
-from edge.valves.timetable import Misses, Shot
+from edge.valves.timetable import Misses, Pulses, Shot
 
 WIRING_NAME = "wiring.json"  # in the state folder: the pins that the service last opened
 
@@ -25,7 +25,14 @@ _MIN_UNANSWERED = 8  # orders: silence means nothing if the sorter itself was he
 def setup_for(rig: Rig) -> Setup:
     control = rig.control
     steady, switches = tuple(control.outputs), tuple(control.inputs)
-    return Setup(limits=rig.limits, feeder=control.feeder, alarm=control.alarm_pin, steady=steady, switches=switches)
+    return Setup(
+        limits=rig.limits,
+        feeder=control.feeder,
+        alarm=control.alarm_pin,
+        steady=steady,
+        switches=switches,
+        encoder=control.encoder_pin,
+    )
 
 
 def last_setup(state: Path) -> Setup | None:
@@ -58,6 +65,10 @@ class ValveLink:
     @property
     def closed_switches(self) -> tuple[int, ...]:
         return self.report.closed_switches
+
+    @property
+    def pulses(self) -> Pulses:
+        return self.report.pulses
 
     @property
     def tripped(self) -> bool:

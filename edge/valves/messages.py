@@ -6,7 +6,7 @@ import struct
 import msgspec
 
 from edge.valves.pins import Pins
-from edge.valves.timetable import Limit, Misses
+from edge.valves.timetable import Limit, Misses, Pulses
 
 ORDER = struct.Struct("<qqqq")  # what, pin, and then: on_ns and off_ns of a shot, or the level to set
 HEARTBEAT, SHOT, SET, HALT = range(4)
@@ -20,6 +20,7 @@ class Setup(msgspec.Struct, frozen=True, kw_only=True):
     alarm: int | None = None
     steady: tuple[int, ...] = ()  # all outputs that are not valves
     switches: tuple[int, ...] = ()
+    encoder: int | None = None
     pins: str = "edge.valves.pins:board_pins"  # called with the outputs, the inputs and `options`
     options: dict[str, int | str] = {}
     heartbeat_ns: int = 500_000_000  # a longer silence means that the other side has hung
@@ -38,3 +39,4 @@ class Report(msgspec.Struct, frozen=True):
     edges: int
     p99_lag_us: int  # of edges behind their deadlines
     worst_lag_us: int
+    pulses: Pulses

@@ -2,12 +2,12 @@
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import chdir
 from pathlib import Path
 from typing import Any, Protocol
 
-from gpiozero import InputDevice, OutputDevice
+from gpiozero import DigitalInputDevice, InputDevice, OutputDevice
 
 from edge.errors import SortbinError
 
@@ -19,9 +19,13 @@ class Pins(Protocol):
 
     def is_closed(self, pin: int) -> bool: ...
 
+    def on_pulse(self, pin: int, count: Callable[[], None]) -> None:
+        """Call `count` each time that a pin closes to ground."""
+
 
 class GpiozeroPins:
     def __init__(self, outputs: Iterable[int], inputs: Iterable[int], factory: Any) -> None:
+        self._factory = factory
         self._outputs = {pin: OutputDevice(pin, initial_value=False, pin_factory=factory) for pin in outputs}
         self._inputs = {pin: InputDevice(pin, pull_up=True, pin_factory=factory) for pin in inputs}
 
@@ -30,6 +34,10 @@ class GpiozeroPins:
 
     def is_closed(self, pin: int) -> bool:
         return bool(self._inputs[pin].is_active)
+
+    def on_pulse(self, pin: int, count: Callable[[], None]) -> None:
+        self._encoder = DigitalInputDevice(pin, pull_up=True, pin_factory=self._factory)
+        self._encoder.when_activated = count
 
 
 def pi_pins(outputs: Iterable[int], inputs: Iterable[int]) -> Pins:
@@ -59,6 +67,10 @@ class JetsonPins:
 
     def is_closed(self, pin: int) -> bool:
         return not self._gpio.input(pin)
+
+    def on_pulse(self, pin: int, count: Callable[[], None]) -> None:
+        self._gpio.setup(pin, self._gpio.IN)
+        self._gpio.add_event_detect(pin, self._gpio.FALLING, callback=lambda _pin: count())
 
 
 def board_pins(outputs: Iterable[int], inputs: Iterable[int]) -> Pins:

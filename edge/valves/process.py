@@ -16,11 +16,12 @@ import msgspec
 
 from edge.errors import SortbinError
 from edge.valves.messages import HALT, ORDER, SET, SHOT, Report, Setup
-from edge.valves.timetable import Timetable
+from edge.valves.timetable import Pulses, Timetable
 
 _PRIORITY = 40  # under the kernel's interrupt threads, at 50
 _SPIN_NS = 250_000  # before an edge it polls instead of sleeping, since an idle core is slow to wake
 _REPORT_EVERY_NS = 20_000_000
+_PULSE_NEWS_NS = 8_000_000
 
 
 def take_priority() -> bool:
@@ -42,11 +43,16 @@ class _Server:
         self._timetable = Timetable(setup.limits, self._write)
         self._lags: Counter[int] = Counter()  # edges by microseconds late, to two figures
         self._real_time, self._tripped = take_priority(), False
+        self._pulses = self._reported_pulses = Pulses()
+        if setup.encoder is not None:
+            self._pins.on_pulse(setup.encoder, self._count_pulse)
 
     def serve(self) -> None:
         unread, report_ns, silent_ns = b"", 0, time.monotonic_ns() + self._setup.heartbeat_ns
         while True:
             wake_ns = min(self._timetable.next_ns or silent_ns, silent_ns)
+            if self._setup.encoder is not None:  # its count must be fresh when a frame asks for it
+                wake_ns = min(wake_ns, time.monotonic_ns() + _PULSE_NEWS_NS)
             readable = select.select([0], [], [], max(wake_ns - _SPIN_NS - time.monotonic_ns(), 0) / 1e9)[0]
             now_ns = time.monotonic_ns()
             self._timetable.run_until(now_ns, woke_ns=now_ns)
@@ -61,7 +67,8 @@ class _Server:
             elif now_ns >= silent_ns:
                 self._trip()
                 silent_ns = now_ns + self._setup.heartbeat_ns
-            if now_ns >= report_ns and (self._timetable.next_ns or silent_ns) > now_ns + 2 * _SPIN_NS:
+            is_due = now_ns >= report_ns or self._pulses != self._reported_pulses
+            if is_due and (self._timetable.next_ns or silent_ns) > now_ns + 2 * _SPIN_NS:
                 self.report()
                 report_ns = now_ns + _REPORT_EVERY_NS
 
@@ -72,13 +79,18 @@ class _Server:
             if later > edges // 100:
                 break
         closed, worst_us = tuple(filter(self._pins.is_closed, self._setup.switches)), max(self._lags, default=0)
-        _tell(Report(self._timetable.misses, closed, self._tripped, self._real_time, edges, p99_us, worst_us))
+        pulses = self._reported_pulses = self._pulses
+        _tell(Report(self._timetable.misses, closed, self._tripped, self._real_time, edges, p99_us, worst_us, pulses))
 
     def halt(self) -> None:
         self._timetable.close_all(time.monotonic_ns())
         for pin in [self._setup.feeder, *self._setup.limits]:
             if pin is not None:
                 self._pins.write(pin, False)
+
+    def _count_pulse(self) -> None:
+        """The pins call this, from a thread of their own."""
+        self._pulses = Pulses(self._pulses.number + 1, time.monotonic_ns())
 
     def _trip(self) -> None:
         self.halt()

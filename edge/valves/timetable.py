@@ -18,6 +18,13 @@ class Limit(NamedTuple):
     max_duty: float
 
 
+class Pulses(NamedTuple):
+    """Of the conveyor's encoder."""
+
+    number: int = 0
+    last_ns: int = 0
+
+
 @dataclass
 class Misses:
     late: int = 0  # shots not fired because their time had passed
@@ -29,6 +36,9 @@ class Valves(Protocol):
 
     @property
     def misses(self) -> Misses: ...
+
+    @property
+    def pulses(self) -> Pulses: ...
 
     def schedule(self, shots: Iterable[Shot]) -> None: ...
 

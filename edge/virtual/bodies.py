@@ -20,7 +20,8 @@ class Body:
     start_ns: int = 0
     start_mm: float = 0.0
     across_mm: float = 0.0
-    marked: bool = False  # the sorter meant to eject it
+    meant_for: str | None = None  # the outlet that the sorter chose
+    faces: list[np.ndarray] = field(default_factory=list)  # layers of its other sides
     radius_mm: float = field(init=False)
 
     def __post_init__(self) -> None:
@@ -36,11 +37,11 @@ class Body:
         return self.start_ns + round(2e9 * travel / (self.speed + final))
 
 
-def make_body(sprite: Sprite, scene: Scene, rng: np.random.Generator) -> Body:
+def make_body(sprite: Sprite, scene: Scene, rng: np.random.Generator, size: float | None = None) -> Body:
     """Size a sprite, turn it at random, and smear it by its motion during an exposure."""
     moments, view, feed = cv2.moments(sprite.cover), scene.view, scene.feed
     centre = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
-    zoom = scene.size_px * rng.uniform(0.94, 1.06) / math.sqrt(4 * moments["m00"] / 255 / math.pi)
+    zoom = scene.size_px * (size or rng.uniform(0.94, 1.06)) / math.sqrt(4 * moments["m00"] / 255 / math.pi)
     speed = feed.speed_mm_s * (1 + feed.speed_spread * float(np.clip(rng.normal(), -3, 3)))
     smear_px = speed * scene.camera.exposure_us / 1e6 / view.mm_per_px
     half = math.ceil(min(0.6 * max(sprite.cover.shape) * zoom, 3 * scene.size_px) + smear_px / 2)

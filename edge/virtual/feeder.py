@@ -11,12 +11,15 @@ from edge.virtual.scene import Scene
 from edge.virtual.sprites import Sprite, yellowed
 
 _TRIES = 30
+_ROLLING_FACES = 2  # beside the first
 _SIDE_GAP_PX = 6  # between an object and the side of the view, as guide rails would keep
 
 
 class Feeder:
-    def __init__(self, scene: Scene, sprites: Sequence[Sprite], good: Collection[str], rate: float, seed: int) -> None:
-        self._sprites, self._good_labels, self._rate = sprites, good, rate
+    def __init__(
+        self, scene: Scene, sprites: Sequence[Sprite], good: Collection[str], rate: float, seed: int, sides: int
+    ) -> None:
+        self._sprites, self._good_labels, self._rate, self._sides = sprites, good, rate, sides
         self._rng, self._hand_rng = (np.random.default_rng([seed, stream]) for stream in (1, 6))
         self.labels = sorted({sprite.label for sprite in sprites})
         self._next_ns: int | None = None
@@ -27,10 +30,6 @@ class Feeder:
         self._scene, self.start_mm = scene, -scene.view.length_mm / 2 - 2.5 * scene.feed.size_mm
         self._good = [sprite for sprite in self._sprites if sprite.label in self._good_labels]
         self._rejects = [sprite for sprite in self._sprites if sprite.label not in self._good_labels]
-
-    @property
-    def is_pouring(self) -> bool:
-        return bool(self._handful)
 
     def switch(self, running: bool, time_ns: int, bodies: list[Body]) -> None:
         self.feed_until(time_ns, bodies)
@@ -66,15 +65,33 @@ class Feeder:
             self._feed(sprite, due_ns, bodies, self._hand_rng)
 
     def _body(self, sprite: Sprite, rng: np.random.Generator) -> Body:
-        return make_body(yellowed(sprite) if self._scene.feed.variety == "yellow" else sprite, self._scene, rng)
+        feed, sprites, size = self._scene.feed, [sprite], None
+        if faces := max(self._sides, _ROLLING_FACES * feed.rolling):
+            own = [
+                e
+                for e in self._sprites
+                if e is not sprite and e.group and (e.label, e.group) == (sprite.label, sprite.group)
+            ]
+            sprites += [(own or [sprite])[n] for n in np.resize(rng.permutation(len(own) or 1), faces)]
+            size = rng.uniform(0.94, 1.06)
+        body, *others = (
+            make_body(yellowed(e) if feed.variety == "yellow" else e, self._scene, rng, size) for e in sprites
+        )
+        body.faces = [other.layers for other in others]
+        return body
 
     def _feed(self, sprite: Sprite, time_ns: int, bodies: list[Body], rng: np.random.Generator) -> None:
         body = self._body(sprite, rng)
         body.start_ns, body.start_mm = time_ns, self.start_mm
-        if self._find_room(body, bodies, rng):
+        if self._scene.feed.cup_mm:
+            body.speed = self._scene.feed.speed_mm_s
+        if self._scene.feed.cup_mm or self._find_room(body, bodies, rng):
             bodies.append(body)
 
     def _pause_ns(self) -> int:
+        if cup_mm := self._scene.feed.cup_mm:
+            cup_s = cup_mm / self._scene.feed.speed_mm_s
+            return round(1e9 * cup_s * self._rng.geometric(min(self._rate * cup_s, 1)))
         return round(self._rng.exponential(1e9 / self._rate))
 
     def _find_room(self, body: Body, bodies: Iterable[Body], rng: np.random.Generator) -> bool:

@@ -16,7 +16,7 @@ _MAX_LENGTH_PX = 4000
 
 
 def belt_picture(world: World, sorter: Sorter, frame: Frame) -> np.ndarray:
-    scene, seen, time_ns = world.scene, world.scene.view, frame.exposed_ns
+    scene, seen, time_ns = world.scene, world.scene.view, world.travel.belt_ns(frame.exposed_ns)
     beyond_mm = max(world.jets.outlets[-1].distance_mm + 2 * scene.feed.size_mm - seen.length_mm / 2, 0)
     extra_px = min(2 * round(beyond_mm / seen.mm_per_px / 2), _MAX_LENGTH_PX)
     wider, taller = (0, extra_px) if seen.vertical else (extra_px, 0)
@@ -31,7 +31,7 @@ def belt_picture(world: World, sorter: Sorter, frame: Frame) -> np.ndarray:
     ]
     draw_bodies(picture, view, bodies, time_ns, middle_mm)
     for body in bodies:
-        if body.marked:
+        if body.meant_for:
             size_mm = 1.15 * np.ptp(body.outline_mm, axis=0)
             draw_box(
                 picture,

@@ -1,7 +1,7 @@
 """The virtual nozzles. They know only pin edges, and knock out whatever their air touches."""
 
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from edge.clock import FAR_FUTURE_NS
 from edge.rig import Outlet
@@ -11,7 +11,9 @@ JET_MM = 5.0  # along the belt; across, a jet is one pitch wide
 
 
 class Jets:
-    def __init__(self, outlets: Sequence[Outlet]) -> None:
+    def __init__(self, outlets: Sequence[Outlet], belt_ns: Callable[[int], int] = int) -> None:
+        """Edges come by the clock. All else is in the belt's own time, which stands while it pauses."""
+        self._belt_ns = belt_ns
         self.change(outlets)
         self._air: defaultdict[int, deque[list[int]]] = defaultdict(deque)  # per pin: [from_ns, until_ns]
         self._has_air = True
@@ -36,7 +38,7 @@ class Jets:
     def edge(self, pin: int, level: bool, time_ns: int) -> None:
         if pin not in self._delay_ns:
             return
-        air, time_ns = self._air[pin], time_ns + self._delay_ns[pin]
+        air, time_ns = self._air[pin], self._belt_ns(time_ns + self._delay_ns[pin])
         is_open = bool(air) and air[-1][1] == FAR_FUTURE_NS
         if level and not is_open and self._has_air:
             air.append([time_ns, FAR_FUTURE_NS])

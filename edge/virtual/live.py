@@ -1,5 +1,6 @@
 """The virtual rig in real time. It renders in a process of its own, and is wired to the real valve process."""
 
+import json
 import os
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from contextlib import suppress
 from multiprocessing import Pipe
 from pathlib import Path
 
-from edge.cameras.camera import Frame
+from edge.cameras.camera import Frame, frame_of
 from edge.errors import SortbinError
 from edge.rig import CameraSettings, Rig
 from edge.typed import Words
@@ -39,8 +40,10 @@ class LiveRig:
         self.link: ValveLink | None = None
 
     def begin(self, simulation: Simulation) -> "LiveRig":
-        self.period_ns, self._slots = simulation.scene.period_ns, slots_in(self._memory, simulation.scene)
-        self._control.send(simulation)
+        self.period_ns, self._slots = simulation.scene.period_ns, slots_in(self._memory, simulation)
+        travel = simulation.scene.travel(self.clock())
+        self._encoder = json.dumps([simulation.pulse_ns, *travel])
+        self._control.send((simulation, travel.first_ns))
         return self
 
     def read(self, timeout_s: float) -> Frame | None:
@@ -48,13 +51,13 @@ class LiveRig:
             while self._frames.poll(timeout_s):
                 slot, exposed_ns, overwritten_ns = self._frames.recv()
                 if self.clock() < overwritten_ns:
-                    return Frame(self._slots[slot], exposed_ns)
+                    return frame_of(self._slots[slot], exposed_ns)
         except (EOFError, ConnectionError):
             time.sleep(min(timeout_s, 0.1))  # its process is gone, which is a silent camera
         return None
 
     def valves(self, rig: Rig) -> ValveLink:
-        self.link = ValveLink(wired(setup_for(rig), self._bank, wire=self._wire), [self._wire])
+        self.link = ValveLink(wired(setup_for(rig), self._bank, wire=self._wire, encoder=self._encoder), [self._wire])
         return self.link
 
     def adjust(self, settings: CameraSettings) -> None:
@@ -65,8 +68,8 @@ class LiveRig:
         self._control.send(("act", words))
         return self._control.recv()
 
-    def note_marked(self, time_ns: int, x_px: float, y_px: float) -> None:
-        self._control.send(("marked", time_ns, x_px, y_px))
+    def note_marked(self, time_ns: int, x_px: float, y_px: float, outlet: str) -> None:
+        self._control.send(("marked", time_ns, x_px, y_px, outlet))
 
     def truth(self) -> Truth:
         self._control.send("truth")

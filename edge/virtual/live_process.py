@@ -15,15 +15,14 @@ import numpy as np
 
 from edge.virtual import hands
 from edge.virtual.render import rehearse
-from edge.virtual.scene import Scene
 from edge.virtual.wire import EDGE, open_bank
 from edge.virtual.world import Simulation, World
 
 SLOTS = 8  # frames in shared memory
 
 
-def slots_in(descriptor: int, scene: Scene) -> np.ndarray:
-    shape = (SLOTS, scene.camera.height_px, scene.camera.width_px, 3)
+def slots_in(descriptor: int, simulation: Simulation) -> np.ndarray:
+    shape = (SLOTS, *simulation.frames_shape)
     os.ftruncate(descriptor, int(np.prod(shape)))
     return np.frombuffer(mmap.mmap(descriptor, 0), np.uint8).reshape(shape)
 
@@ -38,8 +37,8 @@ def _serve(world: World, control: Connection, wire: int, until_ns: int) -> None:
                 world.edge(*edge)
         if control.fileno() in ready:
             match control.recv():
-                case "marked", time_ns, x_px, y_px:
-                    world.note_marked(time_ns, x_px, y_px)
+                case "marked", *sighting:
+                    world.note_marked(*sighting)
                 case "adjust", settings:
                     world.adjust(settings)
                 case "act", words:
@@ -54,9 +53,9 @@ def main() -> None:
     control, frames = Connection(control_fd), Connection(frames_fd)
     rehearse()
     with suppress(EOFError, ConnectionError):
-        simulation: Simulation = control.recv()
-        world, bank = World(simulation, time.monotonic_ns()), open_bank(Path(sys.argv[1]))
-        slots, stale_ns = slots_in(memory_fd, world.scene), (SLOTS - 2) * world.scene.period_ns
+        simulation, first_ns = control.recv()
+        world, bank = World(simulation, first_ns), open_bank(Path(sys.argv[1]))
+        slots, stale_ns = slots_in(memory_fd, simulation), (SLOTS - 2) * world.scene.period_ns
         gc.freeze()
         for count, (exposed_ns, delivered_ns) in enumerate(world.exposures()):
             if time.monotonic_ns() > delivered_ns + stale_ns:

@@ -20,7 +20,7 @@ from edge.virtual import DRAWN_MODEL
 from edge.virtual.drawn import draw_cherries
 from edge.virtual.live import LiveRig
 from edge.virtual.scene import load_scene
-from edge.virtual.sprites import Sprite, cut_out
+from edge.virtual.sprites import Sprite, cut_out_all
 from edge.virtual.wire import bank_path
 from edge.virtual.world import Simulation
 
@@ -31,7 +31,10 @@ _MAX_PHOTOS = 400
 
 
 class Practice:
-    def __init__(self, scene: Path | None, photos: Path | None, rate: float, seed: int, state: Path) -> None:
+    def __init__(
+        self, scene: Path | None, photos: Path | None, rate: float, seed: int, state: Path, group_by: str | None
+    ) -> None:
+        self.group_by = group_by
         self.scene, self.photos, self.rate, self.seed, self.bank = (
             load_scene(scene),
             photos,
@@ -63,7 +66,9 @@ class Practice:
             suited = msgspec.convert(memory.now.table.get("camera", {}), CameraSettings)
         except msgspec.ValidationError:
             suited = rig.camera
-        simulation = Simulation(self.scene, sprites, frozenset(good), self.rate, self.seed, rig.control, suited)
+        simulation = Simulation(
+            self.scene, sprites, frozenset(good), self.rate, self.seed, rig.control, suited, len(rig.side_camera)
+        )
         live, self.waiting = self.waiting or LiveRig(self.bank), None
         with closing(live):
             live.begin(simulation).adjust(rig.camera)
@@ -77,7 +82,7 @@ class Practice:
         if self.photos is None:
             return draw_cherries(_DRAWN_PER_CLASS, self.seed + 1)
         photos = list_photos(self.photos / "test" if is_split(self.photos) else self.photos)
-        cut = (cut_out(read_frame(photo.path), photo.label) for photo in photos[:: len(photos) // _MAX_PHOTOS + 1])
-        if not (sprites := [sprite for sprite in cut if sprite]):
+        some = photos[:: len(photos) // _MAX_PHOTOS + 1]
+        if not (sprites := cut_out_all(some, self.group_by, (read_frame(photo.path) for photo in some))):
             raise SortbinError(f"No object was found in the photos of {self.photos}. Give other photos.")
         return sprites

@@ -26,15 +26,26 @@ def _lay(frame: np.ndarray, layers: np.ndarray, left: int, top: int, shadow: boo
 
 
 def draw_bodies(
-    frame: np.ndarray, view: View, bodies: Iterable[Body], time_ns: int, centre_mm: tuple[float, float]
+    frame: np.ndarray,
+    view: View,
+    bodies: Iterable[Body],
+    time_ns: int,
+    centre_mm: tuple[float, float],
+    face: int | None = 0,
 ) -> None:
-    """Draw objects on a picture of the belt whose middle is at `centre_mm`, along and across."""
+    """Draw objects on a picture of the belt whose middle is at `centre_mm`, along and across.
+
+    They show the side `face`; with None they roll, and show each in turn.
+    """
     placed = []
     for body in bodies:
         along_mm = body.along_mm(time_ns) - centre_mm[0]
         if 2 * abs(along_mm) < view.length_mm + len(body.layers) * view.mm_per_px:
             x, y = view.to_image(along_mm, body.across_mm - centre_mm[1])
-            placed.append((body.layers, round(x - len(body.layers) / 2), round(y - len(body.layers) / 2)))
+            faces = [body.layers, *body.faces]
+            way_mm = view.length_mm - 2 * body.radius_mm
+            layers = faces[math.floor(len(faces) * (along_mm / way_mm + 0.5)) % len(faces) if face is None else face]
+            placed.append((layers, round(x - len(layers) / 2), round(y - len(layers) / 2)))
     for shadow in (True, False):
         for layers, left, top in placed:
             _lay(frame, layers, left, top, shadow)
@@ -52,12 +63,14 @@ class Renderer:
         noise = self._rng.standard_normal(2 * light.size, np.float32) * optics.noise
         self._noise = np.rint(noise).clip(-127, 127).astype(np.int8)
 
-    def render(self, bodies: Iterable[Body], prop: np.ndarray | None, time_ns: int, frame: np.ndarray) -> None:
-        """`prop` is a picture to show in place of the belt."""
+    def render(
+        self, bodies: Iterable[Body], prop: np.ndarray | None, time_ns: int, frame: np.ndarray, face: int | None = 0
+    ) -> None:
+        """`prop` is a picture to show in place of the belt. The time is the belt's own."""
         optics, seconds = self._optics, (time_ns - self._first_ns) / 1e9
         np.copyto(frame, self._surface.picture(seconds) if prop is None else prop)
         self._spots.shine(frame)
-        draw_bodies(frame, self._view, bodies, time_ns, (optics.shift_along_mm, optics.shift_across_mm))
+        draw_bodies(frame, self._view, bodies, time_ns, (optics.shift_along_mm, optics.shift_across_mm), face)
         self._spots.blur(frame)
         if optics.blur_px > 0.2:
             cv2.GaussianBlur(frame, (0, 0), optics.blur_px, frame)

@@ -1,5 +1,6 @@
 """A scene: the virtual rig's true geometry and optics. The sorter never sees it. The defaults are the reference."""
 
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,6 +10,7 @@ from calibration.geometry import View
 from edge.files import Settings, read_toml
 from edge.rig import REFERENCE, Belt, Outlet
 from edge.virtual.drawn import BELT_BGR
+from edge.virtual.travel import Travel
 
 Level = Annotated[int, Meta(ge=0, le=255)]
 Gain = Annotated[float, Meta(ge=0, le=4)]
@@ -46,6 +48,9 @@ class Feed(Settings, frozen=True):
     size_mm: Annotated[float, Meta(ge=0.1, le=500)] = 15.0  # diameter of the circle of equal area
     reject_share: Share = 0.2
     width_mm: Annotated[float, Meta(gt=0, le=10_000)] | None = None  # between the side guides; by default, the view's
+    cup_mm: Annotated[float, Meta(gt=0, le=5000)] | None = None  # objects ride in single file, in cups so far apart
+    rolling: bool = False
+    mm_per_pulse: Annotated[float, Meta(ge=0.1, le=1000)] | None = None  # of the encoder; by default, the rig file's
     variety: Literal["red", "yellow"] = "red"
 
 
@@ -61,7 +66,7 @@ class Dirt(Settings, frozen=True):
 
 
 class Mishap(Settings, frozen=True):
-    kind: Literal["camera-silent", "camera-slow", "lamp-dark", "lens-blocked", "no-air", "button-pressed"]
+    kind: Literal["camera-silent", "camera-slow", "lamp-dark", "lens-blocked", "no-air", "button-pressed", "belt-stops"]
     at_s: Annotated[float, Meta(ge=0, le=1e6)]  # from the rig's first frame
     for_s: Annotated[float, Meta(gt=0, le=1e6)] = 1e6
 
@@ -77,10 +82,17 @@ class Scene(Settings, frozen=True):
     def __post_init__(self) -> None:
         if not 4 <= self.size_px <= min(self.camera.width_px, self.camera.height_px) / 2.5:
             raise ValueError(f"objects would be {self.size_px:.0f} pixels wide. Change size_mm or mm_per_px")
+        stops = sorted(self.travel(0).pauses)
+        if any(later[0] < earlier[1] for earlier, later in pairwise(stops)):
+            raise ValueError("two belt-stops overlap. Make them one")
 
     @property
     def view(self) -> View:
         return self.belt.view((self.camera.width_px, self.camera.height_px))
+
+    def travel(self, first_ns: int) -> Travel:
+        stops = ((each.at_s, each.at_s + each.for_s) for each in self.mishap if each.kind == "belt-stops")
+        return Travel(first_ns, tuple((round(stop_s * 1e9), round(go_s * 1e9)) for stop_s, go_s in stops))
 
     def to_image(self, along_mm: float, across_mm: float) -> tuple[float, float]:
         return self.view.to_image(along_mm - self.camera.shift_along_mm, across_mm - self.camera.shift_across_mm)

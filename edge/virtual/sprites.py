@@ -1,11 +1,13 @@
 """Objects for the virtual rig to show, free of any background."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from calibration.background import WHITE, from_photo
+from edge.photo_set import Photo, group_names
 from edge.vision.finder import find_in_photo
 from edge.vision.patches import MAX_PATCH_PX
 from edge.vision.portrait import cover_of
@@ -20,6 +22,7 @@ class Sprite:
     colour: np.ndarray  # uint8 [h, w, BGR]
     cover: np.ndarray  # uint8 [h, w]: 255 where the object hides the belt
     shadow: np.ndarray  # uint8 [h, w]: how much of the belt's light it takes, of 255
+    group: str | None = None  # sprites of one class and group are sides of one object
 
 
 def yellowed(sprite: Sprite) -> Sprite:
@@ -50,4 +53,11 @@ def cut_out(photo: np.ndarray, label: str) -> Sprite | None:
     layers[..., 4] *= np.minimum.outer(*ramps).clip(0, 1)  # so that the shadow has no edge where the photo ends
     shrink = min(1, _MAX_SIZE_PX / np.sqrt(cover.sum() / 255))
     parts = (layers[..., index].round().astype(np.uint8) for index in (slice(3), 3, 4))
-    return Sprite(label, *(cv2.resize(p, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA) for p in parts))
+    colour, cover, shadow = (cv2.resize(p, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA) for p in parts)
+    return Sprite(label, colour, cover, shadow)
+
+
+def cut_out_all(photos: Sequence[Photo], group_by: str | None, pictures: Iterable[np.ndarray]) -> list[Sprite]:
+    groups = group_names(photos, group_by) if group_by else [None] * len(photos)
+    cut = ((cut_out(each, photo.label), group) for each, photo, group in zip(pictures, photos, groups, strict=True))
+    return [replace(sprite, group=group) for sprite, group in cut if sprite]

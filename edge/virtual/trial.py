@@ -26,6 +26,7 @@ _LEARN_FRAMES = 16
 class Trial:
     truth: Truth
     troubles: Troubles
+    fault: str  # that the service would have stopped for
 
 
 def run_trial(
@@ -38,19 +39,24 @@ def run_trial(
 ) -> Trial:
     """Learn the empty belt, feed for some seconds, and sort on until the belt is clear. The rig must have a feeder."""
     rehearse(classifier, rig)
-    background = from_frames(frame.pixels for frame in islice(frames_of(machine), _LEARN_FRAMES))
+    empty = [
+        [each.pixels.copy() for each in (frame, *frame.sides) if each]
+        for frame in islice(frames_of(machine), _LEARN_FRAMES)
+    ]
+    background, *sides = map(from_frames, zip(*empty, strict=True))
     outputs, feeder = machine.valves(rig), cast(int, rig.control.feeder)
-    sorter = Sorter(classifier, keep, rig, background, machine.period_ns, outputs, machine.clock)
+    sorter = Sorter(classifier, keep, rig, background, machine.period_ns, outputs, machine.clock, sides)
     outputs.set(feeder, True)
     start_ns, feeding = machine.clock(), True
     for frame in dropwhile(lambda frame: frame.exposed_ns < start_ns, frames_of(machine)):
         verdicts = sorter.step(frame)
-        for motion in verdicts["motion"][verdicts["outlet"] != PASS]:
-            machine.note_marked(int(motion["seen_ns"]), *sorter.view.to_image(motion["along_mm"], motion["across_mm"]))
+        for each in verdicts[verdicts["outlet"] != PASS]:
+            x_px, y_px = sorter.view.to_image(each["last_along_mm"], each["last_across_mm"])
+            machine.note_marked(int(each["motion"]["seen_ns"]), x_px, y_px, rig.outlet[each["outlet"]].name)
         watch(sorter, frame)
         if feeding and machine.clock() >= start_ns + seconds * 1e9:
             feeding = False
             outputs.set(feeder, False)
         elif not feeding and machine.is_clear():
-            return Trial(machine.truth(), sorter.troubles)
+            return Trial(machine.truth(), sorter.troubles, sorter.trigger.problem)
     raise SortbinError("The virtual camera went silent. To see a bin deal with that, use 'sortbin run --sim'.")

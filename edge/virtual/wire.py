@@ -5,11 +5,13 @@ Each edge also goes down a pipe, with the time at which it happened.
 """
 
 import hashlib
+import json
 import mmap
 import os
 import struct
+import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from msgspec.structs import replace
 
 from edge.valves.messages import Setup
 from edge.valves.pins import GpiozeroPins
+from edge.virtual.travel import Travel
 
 EDGE = struct.Struct("<q?q")  # pin, level, time_ns
 _PINS = 28
@@ -27,7 +30,7 @@ def bank_path(owner: Path) -> Path:
     return Path("/dev/shm") / f"sortbin-pins-{hashlib.sha256(bytes(owner.resolve())).hexdigest()[:16]}"
 
 
-def wired(setup: Setup, bank: Path, **options: int) -> Setup:
+def wired(setup: Setup, bank: Path, **options: int | str) -> Setup:
     return replace(setup, pins="edge.virtual.wire:open_pins", options={"bank": str(bank), **options})
 
 
@@ -38,7 +41,19 @@ def open_bank(path: Path) -> mmap.mmap:
         return mmap.mmap(file.fileno(), _PINS)
 
 
-def open_pins(outputs: Iterable[int], inputs: Iterable[int], bank: str, wire: int = -1) -> GpiozeroPins:
+def _turn_encoder(count: Callable[[], None], pulse_ns: int, first_ns: int, pauses: tuple) -> None:
+    travel, sent = Travel(first_ns, pauses), None
+    while True:
+        number = (travel.belt_ns(time.monotonic_ns()) - first_ns) // pulse_ns
+        for _ in range(0 if sent is None else number - sent):
+            count()
+        sent = number
+        time.sleep(0.001)
+
+
+def open_pins(
+    outputs: Iterable[int], inputs: Iterable[int], bank: str, wire: int = -1, encoder: str = ""
+) -> GpiozeroPins:
     levels = open_bank(Path(bank))
 
     class WiredPin(MockPin):
@@ -53,4 +68,8 @@ def open_pins(outputs: Iterable[int], inputs: Iterable[int], bank: str, wire: in
                 with suppress(OSError):  # like a real pin, it does not care who listens
                     os.write(wire, EDGE.pack(pin, value, time.monotonic_ns()))
 
-    return GpiozeroPins(outputs, inputs, MockFactory(pin_class=WiredPin))
+    class WiredPins(GpiozeroPins):
+        def on_pulse(self, pin: int, count: Callable[[], None]) -> None:
+            threading.Thread(target=_turn_encoder, args=(count, *json.loads(encoder)), daemon=True).start()
+
+    return WiredPins(outputs, inputs, MockFactory(pin_class=WiredPin))

@@ -28,6 +28,18 @@ class Simulation:
     seed: int
     control: Control  # where the feeder and the switches are wired
     camera: CameraSettings = field(default_factory=CameraSettings)  # the settings under which the scene is as it says
+    sides: int = 0  # further cameras, which are like the first and show other sides of each object
+
+    @property
+    def frames_shape(self) -> tuple[int, int, int, int]:
+        return 1 + self.sides, self.scene.camera.height_px, self.scene.camera.width_px, 3
+
+    @property
+    def pulse_ns(self) -> int:
+        """Of the encoder, at full speed."""
+        return round(
+            1e9 * (self.scene.feed.mm_per_pulse or self.control.mm_per_pulse or 1) / self.scene.feed.speed_mm_s
+        )
 
 
 @dataclass
@@ -35,7 +47,8 @@ class Truth:
     good: frozenset[str]
     bins: Counter[tuple[str, str | None]] = field(default_factory=Counter)  # (true class, outlet or None)
     marked: int = 0
-    marked_hit: int = 0
+    marked_hit: int = 0  # and went into the outlet that was meant
+    strays: int = 0  # were meant to pass, and did not
 
     @property
     def fed(self) -> int:
@@ -54,8 +67,11 @@ class World:
         self.now_ns, self._seed, scene = first_ns, simulation.seed, simulation.scene
         self._suited = self._settings = simulation.camera
         self.prop: np.ndarray | None = None
-        self.feeder = Feeder(scene, simulation.sprites, simulation.good, simulation.rate, simulation.seed)
-        self.jets, self.truth = Jets(scene.outlet), Truth(simulation.good)
+        self.feeder = Feeder(
+            scene, simulation.sprites, simulation.good, simulation.rate, simulation.seed, simulation.sides
+        )
+        self.travel = scene.travel(first_ns)
+        self.jets, self.truth = Jets(scene.outlet, self.travel.belt_ns), Truth(simulation.good)
         self.bodies: list[Body] = []
         self._uncounted: Counter[bool] = Counter()
         self._rng = np.random.default_rng([simulation.seed, 3])
@@ -104,40 +120,45 @@ class World:
 
     def edge(self, pin: int, level: bool, time_ns: int) -> None:
         if pin == self._control.feeder:
-            self.feeder.switch(level, time_ns, self.bodies)
+            self.feeder.switch(level, self.travel.belt_ns(time_ns), self.bodies)
         self.jets.edge(pin, level, time_ns)
 
-    def photograph(self, time_ns: int, frame: np.ndarray) -> bool:
-        """Move the world on to a time and draw it. Say whether the camera delivers that frame."""
-        self.now_ns = time_ns
+    def photograph(self, clock_ns: int, frames: np.ndarray) -> bool:
+        """Move the world on to a time, and draw it for each camera. Say whether they deliver."""
+        self.now_ns = time_ns = self.travel.belt_ns(clock_ns)
         self.feeder.feed_until(time_ns, self.bodies)
         while self.bodies and self.bodies[0].reaches_ns(self._end_mm) < time_ns - _LINGER_NS:
             self._bin(self.bodies.pop(0))
         self.jets.forget_before(self.bodies[0].start_ns if self.bodies else time_ns)
-        mishaps = self._mishaps(time_ns)
-        self.jets.set_pressure("no-air" not in mishaps, time_ns)
+        mishaps, frame = self._mishaps(clock_ns), frames[0]
+        self.jets.set_pressure("no-air" not in mishaps, clock_ns)
         switches = (
             (self._control.pressure_pin, "no-air" not in mishaps),
             (self._control.button_pin, "button-pressed" in mishaps),
         )
         self.closed_switches.clear()
         self.closed_switches.update(pin for pin, closed in switches if closed and pin is not None)
-        self._renderer.render([*self._stuck, *self.bodies], self.prop, time_ns, frame)
+        self._renderer.render(
+            [*self._stuck, *self.bodies], self.prop, time_ns, frame, None if self.scene.feed.rolling else 0
+        )
+        for face, side in enumerate(frames[1:], 1):
+            self._renderer.render(self.bodies, None, time_ns, side, face)
         if "lamp-dark" in mishaps:
             frame //= 50
         if "lens-blocked" in mishaps:
             frame[:, len(frame[0]) // 4 :] = 70, 90, 110
         return "camera-silent" not in mishaps
 
-    def note_marked(self, time_ns: int, x_px: float, y_px: float) -> None:
+    def note_marked(self, time_ns: int, x_px: float, y_px: float, outlet: str) -> None:
         """Note that the sorter meant to eject what it saw at a place. This scores its aim, and changes nothing."""
         shift_mm = self.scene.camera.shift_along_mm, self.scene.camera.shift_across_mm
         along_mm, across_mm = np.add(self.scene.view.to_belt(x_px, y_px), shift_mm)
+        time_ns = self.travel.belt_ns(time_ns)
         if self.bodies:
             nearest = min(
                 self.bodies, key=lambda b: (b.along_mm(time_ns) - along_mm) ** 2 + (b.across_mm - across_mm) ** 2
             )
-            nearest.marked = True
+            nearest.meant_for = outlet
 
     def _mishaps(self, time_ns: int) -> set[str]:
         seconds = (time_ns - self.first_ns) / 1e9
@@ -147,5 +168,6 @@ class World:
         outlet = self.jets.outlet_of(body)
         self.truth.bins[body.label, outlet.name if outlet else None] += 1
         self._uncounted[outlet is not None] += 1
-        self.truth.marked += body.marked
-        self.truth.marked_hit += body.marked and outlet is not None
+        self.truth.marked += body.meant_for is not None
+        self.truth.marked_hit += outlet is not None and outlet.name == body.meant_for
+        self.truth.strays += outlet is not None and body.meant_for is None

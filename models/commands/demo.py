@@ -30,6 +30,7 @@ def demo(
     rate: float,
     seed: int,
     scene: Path | None,
+    group_by: str | None,
     model: Path | None,
     rig: Path | None,
     keep: tuple[str, ...],
@@ -56,7 +57,7 @@ def demo(
     believed, true_scene = with_feeder(load_rig(rig) if rig else REFERENCE), load_scene(scene)
     with recording(video, _SLOW_MOTION_FPS) as film:
         note("Preparing a model and objects. The first run also compiles, for about half a minute.")
-        classifier, sprites = prepare(model, photos, seed, progress)
+        classifier, sprites = prepare(model, photos, seed, group_by, progress)
         classes = classifier.model.classes
         if believed.outlet[0].classes is None:
             keep = keep or classifier.model.keep or known_classes(["ripe"], classes, "demo keeps if not given --keep")
@@ -69,7 +70,9 @@ def demo(
             raise SortbinError(
                 f"The rig would feed {fed}, and none of those is kept. Give --photos of this model's crop."
             )
-        simulation = Simulation(true_scene, sprites, labels, rate, seed, believed.control)
+        simulation = Simulation(
+            true_scene, sprites, labels, rate, seed, believed.control, sides=len(believed.side_camera)
+        )
         bar = iter(progress(range(round(seconds * true_scene.camera.fps)), "Sorting"))
 
         def watch(sorter: Any, frame: Any) -> None:
@@ -91,19 +94,28 @@ def _live(simulation: "Simulation") -> "LiveRig":
 
 
 def _report(trial: "Trial", outlets: list[str], seconds: float, as_json: bool) -> None:
-    from edge.commands.output import percent, print_json, print_table, say
+    from edge.commands.output import percent, print_json, print_table, say, warn
     from edge.commands.summaries import warn_of
+    from edge.service.faults import ADVICE
 
     truth, troubles = trial.truth, trial.troubles
     removed, lost = truth.ejected_share(good=False), truth.ejected_share(good=True)
     hit = truth.marked_hit / truth.marked if truth.marked else None
     labels = sorted({label for label, _ in truth.bins})
     warn_of(troubles)
+    if trial.fault:
+        warn(f"A bin would have stopped. {ADVICE[trial.fault]}")
     if as_json:
         bins = [
             {"outlet": name, "classes": {each: truth.bins[each, name] for each in labels}} for name in (None, *outlets)
         ]
-        shares = {"rejects_removed": removed, "good_lost": lost, "marked_hit": hit}
+        shares = {
+            "rejects_removed": removed,
+            "good_lost": lost,
+            "marked_hit": hit,
+            "strays": truth.strays,
+            "fault": trial.fault or None,
+        }
         print_json({"simulated": True, "fed": truth.fed, **shares, **asdict(troubles), "bins": bins})
         return
     say(f"Simulated: {truth.fed} objects in {seconds:g} s, keeping {', '.join(sorted(truth.good)) or 'none'}.")

@@ -57,7 +57,8 @@ def train(
         return
     for each in result.candidates if len(result.candidates) > 1 else ():
         say(
-            f"Tried {each.name}: {each.held_out.confusion.balanced_accuracy:.1%}, {each.us_per_object:.1f} us an object."
+            f"Tried {each.name}: {each.held_out.confusion.balanced_accuracy:.1%}, "
+            f"{each.us_per_object:.1f} us an object."
         )
     if rivals:
         print_rivals(rivals)

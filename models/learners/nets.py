@@ -76,7 +76,7 @@ class ClassNetsLearner(Settings, frozen=True, tag="class-nets"):
         return SmoothNet(layers, tanh=False)
 
     def _fit_one(self, rows: np.ndarray, wanted: np.ndarray, widths: Sequence[int], rng: np.random.Generator) -> Layers:
-        """scipy's least_squares factors the whole Jacobian, which takes minutes here. This solves the normal equations."""
+        """This solves the normal equations. scipy's least_squares factors the whole Jacobian, which is far slower."""
 
         def cost(numbers: np.ndarray) -> float:
             outputs = expit(_forward(_layers(numbers, widths), rows, False)[-1][:, 0])
@@ -111,8 +111,8 @@ class SwarmNetLearner(Settings, frozen=True, tag="swarm-net"):
     hidden: Width = 7
     particles: Annotated[int, Meta(ge=0, le=200)] = 30  # with none, the start is random
     steps: Annotated[int, Meta(ge=1, le=2000)] = 100
-    epochs: Annotated[int, Meta(ge=0, le=100_000)] = 1000
-    rate: Annotated[float, Meta(gt=0, le=0.5)] = 0.05
+    epochs: Annotated[int, Meta(ge=0, le=100_000)] = 5000
+    rate: Annotated[float, Meta(gt=0, le=0.5)] = 0.1
 
     def fit(self, lesson: Lesson) -> SmoothNet:
         rng, widths = np.random.default_rng(lesson.seed), (lesson.rows.shape[1], self.hidden, lesson.classes)
@@ -122,7 +122,11 @@ class SwarmNetLearner(Settings, frozen=True, tag="swarm-net"):
         def errors(places: np.ndarray) -> np.ndarray:
             return np.square(_forward(_layers(places, widths), rows, True)[-1] - wanted).mean(axis=(1, 2))
 
-        numbers = swarm(errors, bounds, self.particles, self.steps, rng)[0] if self.particles else rng.uniform(*bounds)
+        numbers = (
+            swarm(errors, bounds, self.particles, self.steps, rng)[0]
+            if self.particles
+            else rng.uniform(-1, 1, _count(widths))
+        )
         pace = np.zeros_like(numbers)
         for _ in range(self.epochs):
             layers = _layers(numbers, widths)

@@ -1,6 +1,7 @@
 """Support vector machines, one class against one."""
 
 from functools import cache
+from itertools import combinations
 from typing import Annotated, Any
 
 import numpy as np
@@ -29,14 +30,19 @@ class LinearSvmLearner(Settings, frozen=True, tag="svm-linear"):
 class RbfSvmLearner(Settings, frozen=True, tag="svm-rbf"):
     c: Positive = 3.0
     gamma: Positive | None = None  # by default, one over the features' total variance
+    lenience: Annotated[float, Meta(ge=0, le=10)] = 0.0  # the margin by which another class must beat the best grade
 
     def fit(self, lesson: Lesson) -> Any:
         gamma = self.gamma or 1 / max(float(lesson.rows.var(axis=0).sum()), 1)
-        return SVC(C=self.c, gamma=gamma, class_weight="balanced").fit(lesson.rows, lesson.labels)
+        svm = SVC(C=self.c, gamma=gamma, class_weight="balanced").fit(lesson.rows, lesson.labels)
+        return _Lenient(svm, lesson.best, self.lenience)
 
-    def export(self, svm: Any, rows: np.ndarray) -> RbfSvm:
+    def export(self, lenient: "_Lenient", rows: np.ndarray) -> RbfSvm:
+        svm = lenient.svm
         vectors, counts = svm.support_vectors_.astype(np.float32), svm.n_support_.astype(np.int32)
-        return RbfSvm(vectors, counts, _signed(svm, svm.dual_coef_), _signed(svm, svm.intercept_), svm.gamma)
+        return RbfSvm(
+            vectors, counts, _signed(svm, svm.dual_coef_), _signed(svm, svm.intercept_) + lenient.shifts, svm.gamma
+        )
 
 
 class SwarmSvmLearner(Settings, frozen=True, tag="svm-swarm"):
@@ -44,6 +50,7 @@ class SwarmSvmLearner(Settings, frozen=True, tag="svm-swarm"):
 
     lowest: Positive = 0.1
     highest: Positive = 100.0
+    lenience: Annotated[float, Meta(ge=0, le=10)] = 0.0
     runs: Annotated[int, Meta(ge=1, le=20)] = 5
     particles: Annotated[int, Meta(ge=2, le=200)] = 8
     steps: Annotated[int, Meta(ge=1, le=200)] = 8
@@ -75,10 +82,25 @@ class SwarmSvmLearner(Settings, frozen=True, tag="svm-swarm"):
             return np.array([error(*place) for place in places.round(1).tolist()])
 
         runs = [swarm(errors, np.sort(bounds, axis=0), self.particles, self.steps, rng) for _ in range(self.runs)]
-        return RbfSvmLearner(*(10 ** min(runs, key=lambda run: run[1])[0].round(1)).tolist()).fit(lesson)
+        c, gamma = (10 ** min(runs, key=lambda run: run[1])[0].round(1)).tolist()
+        return RbfSvmLearner(c, gamma, self.lenience).fit(lesson)
 
     def export(self, svm: Any, rows: np.ndarray) -> RbfSvm:
         return RbfSvmLearner().export(svm, rows)
+
+
+class _Lenient:
+    """A machine whose margins are shifted towards one class."""
+
+    def __init__(self, svm: Any, best: int, margin: float) -> None:
+        self.svm = svm.set_params(decision_function_shape="ovo")
+        self._pairs = np.array(list(combinations(range(len(svm.classes_)), 2)))
+        self.shifts = ((self._pairs == best) @ [margin, -margin]).astype(np.float32)
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        margins = _signed(self.svm, self.svm.decision_function(rows)).reshape(len(rows), -1) + self.shifts
+        winners = np.where(margins > 0, *self._pairs.T)
+        return (winners[..., None] == np.arange(len(self.svm.classes_))).sum(axis=1).argmax(axis=1)
 
 
 def _signed(svm: Any, weights: np.ndarray) -> np.ndarray:

@@ -30,7 +30,9 @@ def check(seat: Seat, words: Words) -> Talk[None]:
     words.end()
     instruction = _("Run the belt and pour the handful, a few at a time. No valve will fire.")
     patches = yield from pour(desk, instruction, model, is_new=False)
-    scores = classifier.classify(classifier.measure(patches)) * desk.now.index.choices.weights(model.classes)
+    scores = classifier.classify(
+        classifier.measure(patches.widened(desk.rig.belt.size_offset_mm))
+    ) * desk.now.index.choices.weights(model.classes)
     counts = dict(
         zip(model.classes, np.bincount(scores.argmax(axis=1), minlength=len(model.classes)).tolist(), strict=True)
     )

@@ -40,7 +40,7 @@ FAMILIES: dict[str, Any] = {
     "cooccurrence-r": cooccurrence.RED,
     "cooccurrence-g": cooccurrence.GREEN,
     "cooccurrence-b": cooccurrence.BLUE,
-    "cooccurrence-grey": cooccurrence.GREY,
+    "cooccurrence-whole": cooccurrence.WHOLE,
     "signature": fourier.SIGNATURE,
     "contour": fourier.CONTOUR,
     "proportions": proportions,

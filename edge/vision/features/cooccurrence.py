@@ -1,7 +1,7 @@
 """Descriptors of how often two levels are neighbours. A family for each plane.
 
 c(i, j) is the symmetric matrix of 32 levels at distance 1, with the pairs of all four directions pooled. Red, green
-and blue are taken in the middle half of the patch; grey, (B + 2G + R) / 4, over the whole object.
+and blue are taken in the middle half of the patch; `whole` is red over all of the object.
 
 entropy: -sum c ln c. uniformity: sum c**2. contrast: sum (i-j)**2 c. correlation: of i with j, 1 if neither varies.
 difference: sum |i-j| c. inverse_difference: sum c / (i-j)**2 off the diagonal. peak: the largest c. homogeneity:
@@ -19,7 +19,7 @@ from edge.vision.patches import Patches
 
 LEVELS = 32
 
-_GREY = 3
+_WHOLE = 3
 _NOISES = {
     "entropy": 0.1,
     "uniformity": 0.005,
@@ -38,15 +38,14 @@ _NOISES = {
 @step
 def _count_pairs(planes: np.ndarray, mask: np.ndarray, plane: int, levels: np.ndarray, counts: np.ndarray) -> None:
     """A pixel outside the object has the level LEVELS, whose row and column are never read."""
-    low, high = (0, len(mask)) if plane == _GREY else window(len(mask))
+    low, high = (0, len(mask)) if plane == _WHOLE else window(len(mask))
     side = high - low
     levels[: side + 1, : side + 2] = LEVELS
     counts[:] = 0
     for y in range(low, high):
         for x in range(low, high):
             if mask[at(y), at(x)]:
-                grey = wide(planes[0, y, x]) + 2 * wide(planes[1, y, x]) + wide(planes[2, y, x]) >> 2
-                levels[at(y - low), at(x - low + 1)] = (grey if plane == _GREY else wide(planes[plane, y, x])) >> 3
+                levels[at(y - low), at(x - low + 1)] = planes[min(plane, 2), y, x] >> 3
     for y in range(side):
         here, below = levels[y], levels[y + 1]
         for x in range(side):
@@ -100,6 +99,6 @@ class Plane:
         _measure(patches, self.index, levels, np.empty((LEVELS + 1, LEVELS + 1), np.int32), rows, first)
 
 
-BLUE, GREEN, RED, GREY = (
-    Plane(index, tuple(f"{kind}_{plane}" for kind in _NOISES)) for index, plane in enumerate(("b", "g", "r", "grey"))
+BLUE, GREEN, RED, WHOLE = (
+    Plane(index, tuple(f"{kind}_{plane}" for kind in _NOISES)) for index, plane in enumerate(("b", "g", "r", "whole"))
 )

@@ -52,7 +52,7 @@ def _measure(patches: Patches, hues: np.ndarray, weights: np.ndarray, rows: np.n
                     count, reds, greens, blues = count + 1, reds + red, greens + green, blues + blue
                     hue += hues[at(red - green + 255), at(blue - green + 255)]
                     total = red + green + blue
-                    saturation += np.uint32(total - 3 * min(red, green, blue) << 16) // np.uint32(max(total, 1))
+                    saturation += (total - 3 * min(red, green, blue) << 16) // max(total, 1)
         count = max(count, 1)
         out[0], out[1] = fixed(hue / count / 64), fixed(saturation / count / 65536)
         for index, mix in enumerate(weights):

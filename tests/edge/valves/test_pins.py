@@ -7,6 +7,7 @@ from unittest.mock import create_autospec
 
 import pytest
 from gpiozero.pins.local import LocalPiFactory
+from gpiozero.pins.mock import MockFactory
 
 from edge import SortbinError
 from edge.valves import pins
@@ -73,3 +74,13 @@ def test_a_jetson_uses_bcm_numbers_and_starts_low(monkeypatch, tmp_path):
     board.write(17, True)
     assert (gpio.getmode(), board.is_closed(6)) == (gpio.BCM, True)
     assert (kernel.request_handle.call_args_list[0].args[2], kernel.set_value.call_args.args[1]) == (gpio.LOW, 1)
+
+
+def test_each_closing_of_the_encoder_is_counted():
+    factory, counted = MockFactory(), []
+    board = pins.GpiozeroPins([], [], factory)
+    board.on_pulse(7, lambda: counted.append(1))
+    for _ in range(50):
+        factory.pin(7).drive_low()
+        factory.pin(7).drive_high()
+    assert len(counted) == 50

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 from skimage import color, measure
 
-from edge.vision.features import FAMILIES, FAMILY_OF, Measurer
+from edge.vision.features import EVERYDAY, FAMILIES, FAMILY_OF, Measurer
 from edge.vision.finder import MAX_FRAME_PX
 from edge.vision.fixed import ONE
 from edge.vision.patches import MAX_PATCH_PX, RADIUS
@@ -53,7 +53,7 @@ PIXEL_FAMILIES = {
 
 
 def test_every_family_has_a_reference():
-    assert {*PIXEL_FAMILIES, "shape", "size"} == set(FAMILIES)
+    assert {*PIXEL_FAMILIES, "shape", "size"} == set(EVERYDAY)  # test_published_features.py has the rest
 
 
 def painted(size, levels):

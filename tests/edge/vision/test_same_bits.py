@@ -16,6 +16,19 @@ EXPECTED = {
     "texture": "1c11b1fee7e3f658",
     "shape": "1cfde76fff345192",
     "size": "296f61804e65269a",
+    "window-colour": "68c75a0c2104f11e",
+    "cooccurrence-r": "33f373ed914b53d6",
+    "cooccurrence-g": "55ea7c1295eea193",
+    "cooccurrence-b": "40d4e943a704272c",
+    "cooccurrence-whole": "bb960ab7cf41d14a",
+    "signature": "65aaa144924709b6",
+    "contour": "c553fc8426922c4b",
+    "proportions": "6cc86320e86d5a52",
+    "reach": "a9c880ad4cb2f38e",
+    "outline-moments": "96883fda4f3ea743",
+    "hue-shares": "7361a53179f931fb",
+    "variances": "232288ecf03af31e",
+    "defects": "5d89f056865052bc",
 }
 
 

@@ -1,0 +1,29 @@
+"""Further cameras, which add their views to the tracks that the first one follows."""
+
+import numpy as np
+
+from calibration.background import Background
+from edge.cameras.camera import Frame
+from edge.inference.model import Classifier
+from edge.rig import SideCamera
+from edge.sorting.tracker import Tracker
+from edge.vision.finder import Finder, whole
+
+
+class SideView:
+    """Objects must come in single file, since only their place along the belt says which is which."""
+
+    def __init__(self, number: int, camera: SideCamera, background: Background) -> None:
+        self._number, self._along_mm, self._offset_mm = number, camera.along_mm, camera.size_offset_mm
+        self.finder, self._view = Finder(background), camera.belt.view(background.size_px)
+
+    def look(self, frame: Frame, tracker: Tracker, classifier: Classifier) -> np.ndarray | None:
+        """Return scores for the tracks that the tracker now takes to be due, if any are."""
+        self.finder.rounded, scores = classifier.model.usual_size.rounded, None
+        blobs = whole(self.finder.find(frame.pixels))
+        along_mm = self._view.to_belt(blobs["x_px"], blobs["y_px"])[0] + self._along_mm
+        if len(due := blobs.take(tracker.pair_side(self._number, along_mm, blobs["cells"], frame.exposed_ns))):
+            patches = self.finder.cut(due, classifier.model.patch_px, self._view.mm_per_px)
+            scores = classifier.classify(classifier.measure(patches.widened(self._offset_mm)))
+        self.finder.adapt()
+        return scores
