@@ -49,7 +49,8 @@ def _compare(folder: Path, model: Path, recipe: str, *words: object) -> Any:
     for row in trained["comparison"]:
         spread = f" +- {row['test_deviation']:.4f}" * (row["seeds"] > 1)
         print(
-            f"  {row['name']}: {row['features']} features, held out {row['held_out']:.4f}, test {row['test']:.4f}{spread}, {row['us_per_object']} us"
+            f"  {row['name']}: {row['features']} features, held out {row['held_out']:.4f}, "
+            f"test {row['test']:.4f}{spread}, {row['us_per_object']} us"
         )
     return trained
 

@@ -181,6 +181,7 @@ def _is_new(spot: np.void) -> bool:
 def follow(
     blobs: np.ndarray,
     frame_ns: int,
+    belt_mm_s: float,
     axes: tuple[bool, float, float, float],
     views: int,
     flows: np.ndarray,
@@ -193,6 +194,9 @@ def follow(
     flow["last_frame_ns"], flow["frame_ns"] = flow["frame_ns"], frame_ns
     tracks = slots[: flow["tracks"]]
     _place(blobs, axes, flow, spots)
+    for track in tracks[: 0 if math.isnan(belt_mm_s) else len(tracks)]:  # a track's own fit lags a belt that pauses
+        if track["seen"] == 1 or abs(track["last_along_mm"] - track["first_along_mm"]) > 4 * flow["mm_per_px"]:
+            track["motion"]["speed"], track["motion"]["acceleration"] = belt_mm_s, 0.0
     match(tracks, spots, flow)
     _measure_pace(tracks, spots, flow)
     for track in tracks:
@@ -213,7 +217,7 @@ def follow(
     for index, track in enumerate(slots[: flow["tracks"]]):
         # The views of a rolling fruit are spread over its way, so that they show different sides.
         way_mm = 2 * flow["half_view_mm"] - 1.5 * track["motion"]["length_mm"]
-        turned = views * abs(track["last_along_mm"] - track["viewed_along_mm"]) > 0.8 * way_mm
+        turned = (views - 1) * abs(track["last_along_mm"] - track["viewed_along_mm"]) > 0.8 * way_mm
         wanted = track["own_views"] < views and (turned or not track["own_views"]) and not track["settled"]
         if wanted and track["spot"] != NONE and not spots[track["spot"]]["at_side"]:
             due[0, count], due[1, count] = index, track["spot"]

@@ -60,7 +60,7 @@ class Sorter:
         """Sort one frame. Return the verdicts that it fixed, which are valid until the next."""
         model, self.measured = self.classifier.model, None
         blobs = self.finder.find(frame.pixels)
-        unmeasured = self.tracker.follow(blobs, frame.exposed_ns, model.views)
+        unmeasured = self.tracker.follow(blobs, frame.exposed_ns, model.views, self.trigger.belt_mm_s)
         if len(unmeasured):
             patches = self.finder.cut(unmeasured, model.patch_px, self.view.mm_per_px)
             scores = self.classifier.classify(self.classifier.measure(patches.widened(self.rig.belt.size_offset_mm)))

@@ -1,5 +1,7 @@
 """Following each object from frame to frame, so that it is judged once."""
 
+import math
+
 import numpy as np
 
 from calibration.geometry import View
@@ -54,9 +56,12 @@ class Tracker:
         """Return the track numbers of the blobs that `follow` returned."""
         return self._slots["number"][self._due[0, :count]]
 
-    def follow(self, blobs: np.ndarray, exposed_ns: int, views: int) -> np.ndarray:
-        """Take in a frame's blobs, and return those whose tracks have had fewer than `views` looks."""
-        count = follow(blobs, exposed_ns, self._axes, views, self._flow, self._slots, self._spots, self._due)
+    def follow(self, blobs: np.ndarray, exposed_ns: int, views: int, belt_mm_s: float = math.nan) -> np.ndarray:
+        """Take in a frame's blobs, and return those whose tracks have had fewer than `views` looks.
+
+        `belt_mm_s` is the speed that an encoder gives, if there is one.
+        """
+        count = follow(blobs, exposed_ns, belt_mm_s, self._axes, views, self._flow, self._slots, self._spots, self._due)
         return blobs.take(self._due[1, :count])
 
     def pair_side(self, side: int, along_mm: np.ndarray, cells: np.ndarray, exposed_ns: int) -> np.ndarray:

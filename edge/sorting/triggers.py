@@ -23,7 +23,7 @@ class ByClock:
     """Trusts each object to keep its speed, and notices when those in view do not."""
 
     is_busy = is_paused = False
-    late = 0
+    late, belt_mm_s = 0, math.nan
 
     def __init__(self, outlets: Sequence[Outlet]) -> None:
         self.aimer = Aimer(outlets)
@@ -89,6 +89,10 @@ class ByDistance:
     @property
     def problem(self) -> str:
         return "encoder-wrong" if self._odometer.is_wrong else ""
+
+    @property
+    def belt_mm_s(self) -> float:
+        return self._odometer.speed_mm_s
 
     @property
     def is_busy(self) -> bool:

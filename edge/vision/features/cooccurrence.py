@@ -1,7 +1,8 @@
 """Descriptors of how often two levels are neighbours. A family for each plane.
 
 c(i, j) is the symmetric matrix of 32 levels at distance 1, with the pairs of all four directions pooled. Red, green
-and blue are taken in the middle half of the patch; `whole` is red over all of the object.
+and blue are taken in the middle half of the patch; `whole` is red over all of the object, at half the patch's
+resolution, where lenticels blur away and blemishes do not.
 
 entropy: -sum c ln c. uniformity: sum c**2. contrast: sum (i-j)**2 c. correlation: of i with j, 1 if neither varies.
 difference: sum |i-j| c. inverse_difference: sum c / (i-j)**2 off the diagonal. peak: the largest c. homogeneity:
@@ -38,14 +39,20 @@ _NOISES = {
 @step
 def _count_pairs(planes: np.ndarray, mask: np.ndarray, plane: int, levels: np.ndarray, counts: np.ndarray) -> None:
     """A pixel outside the object has the level LEVELS, whose row and column are never read."""
-    low, high = (0, len(mask)) if plane == _WHOLE else window(len(mask))
+    low, high = (0, len(mask) // 2) if plane == _WHOLE else window(len(mask))
     side = high - low
     levels[: side + 1, : side + 2] = LEVELS
     counts[:] = 0
     for y in range(low, high):
         for x in range(low, high):
-            if mask[at(y), at(x)]:
-                levels[at(y - low), at(x - low + 1)] = planes[min(plane, 2), y, x] >> 3
+            if plane == _WHOLE:
+                inside = total = 0
+                for corner in range(4):
+                    row, column = 2 * y + corner // 2, 2 * x + corner % 2
+                    inside, total = inside + mask[row, column], total + planes[2, row, column]
+                levels[y, x + 1] = total >> 5 if inside == 4 else LEVELS
+            elif mask[at(y), at(x)]:
+                levels[at(y - low), at(x - low + 1)] = planes[plane, y, x] >> 3
     for y in range(side):
         here, below = levels[y], levels[y + 1]
         for x in range(side):

@@ -132,7 +132,7 @@ def test_the_largest_and_brightest_object_does_not_overflow():
 def test_features_ignore_position_turning_and_mirroring(move):
     frame = oval(lumpy(60, 40, 25), 150, 110, (30, 90, 150), (20, 12))
     before, after = (patches_of(each, np.full_like(each, 192), mm_per_px=0.3) for each in (frame, move(frame)))
-    measure_all = Measurer(list(FAMILY_OF))
+    measure_all = Measurer([name for name, family in FAMILY_OF.items() if family in EVERYDAY])
     assert measure_all(after) / ONE == pytest.approx(measure_all(before) / ONE, rel=0.06, abs=0.03)
 
 

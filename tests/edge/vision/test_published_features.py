@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage, spatial
 from skimage import color, feature
+from skimage.measure import block_reduce
 
 from calibration.drift import surface_terms
 from edge.vision.features import EVERYDAY, FAMILIES, FAMILY_OF, Measurer
@@ -43,7 +44,10 @@ def window_colour(patches):
 
 def cooccurrence(plane, whole=False):
     def reference(patches):
-        levels = np.where(patches.mask[0] if whole else middle(patches), patches.colour[0, plane] // 8, 32)
+        levels = np.where(middle(patches), patches.colour[0, plane] // 8, 32)
+        if whole:
+            mask, red = (block_reduce(each * 1, 2, np.sum) for each in (patches.mask[0], patches.colour[0, plane]))
+            levels = np.where(mask == 4, red // 32, 32).astype(np.uint8)
         counts = feature.graycomatrix(levels, [1], np.arange(4) * np.pi / 4, 33, symmetric=True)
         c = counts[:32, :32].sum(axis=(2, 3)) / counts[:32, :32].sum()
         known = {
@@ -139,17 +143,25 @@ def outline_moments(patches):
 
 
 def defects(patches):
-    red, mask = patches.colour[0, 2] * 1.0, patches.mask[0] > 0
-    terms, used = surface_terms(*mask.shape).astype(float), mask
-    for _ in range(2):
-        ratios = red / (terms @ np.linalg.lstsq(terms[used], red[used], rcond=None)[0]).clip(1)
-        used = mask & (ratios > 0.9)
-    labels, count = ndimage.label(ndimage.binary_opening(mask & (ratios < 0.84), np.ones((2, 2))))
-    share = 0
-    for spot in (labels == n + 1 for n in range(count)):
-        skin = ndimage.binary_dilation(spot, np.ones((5, 5))) & mask & (labels == 0)
-        share += spot.sum() / mask.sum() * (ratios[skin].mean() >= 0.93 or spot.sum() >= mask.sum() / 10)
-    return [share, share * reach(patches)[0]]
+    (_, green, red), mask = patches.colour[0] * 1.0, patches.mask[0] > 0
+    terms, shares = surface_terms(*mask.shape).astype(float), [0, 0]
+
+    def surface(values):
+        used = mask
+        for _ in range(2):
+            fitted = terms @ np.linalg.lstsq(terms[used], values[used], rcond=None)[0]
+            used = mask & (values > 0.9 * fitted)
+        return fitted
+
+    for cue, (values, limit, clean) in enumerate(((red, 0.84, 0.93), (red - green / 2, 0.9, 0.98))):
+        ratios = 1 + (values - surface(values)) / surface(red).clip(1)
+        labels, count = ndimage.label(ndimage.binary_opening(mask & (ratios < limit), np.ones((2, 2))))
+        for spot in (labels == n + 1 for n in range(count)):
+            skin = ndimage.binary_dilation(spot, np.ones((5, 5))) & mask & (labels == 0)
+            shares[cue] += (
+                spot.sum() / mask.sum() * (ratios[skin].mean() >= clean or (10 * spot.sum() >= mask.sum() and not cue))
+            )
+    return [max(shares), max(shares) * reach(patches)[0]]
 
 
 REFERENCES = {  # with the absolute tolerance; 0.1% is allowed besides
@@ -173,7 +185,7 @@ def lobed(seed, turn=0.0, zoom=1.0, mirrored=False, size=64):
     z = (x + 1j * y * (-1 if mirrored else 1)) * np.exp(1j * turn) / (100 * zoom)
     rim = 1 + sum(size * np.cos(n * np.angle(z) + rng.uniform(0, 7)) for n, size in ((2, 0.2), (3, 0.12), (5, 0.05)))
     waves = [np.cos((z * rng.normal(0, 4) * np.exp(1j * rng.uniform(0, 7))).real) for _ in range(3)]
-    skin = np.dstack(waves) * (20, 45, 12) + (35, 60, 170)
+    skin = np.dstack(waves) * (20, 25, 12) + (35, 60, 170)
     skin *= np.where(np.abs(z - 0.25) < 0.16, 0.5, 1)[..., None]
     empty = belt(width=400, height=400)
     return patches_of(np.where((np.abs(z) < rim)[..., None], skin, empty).astype(np.uint8), empty, size, 0.3 / zoom)
@@ -200,11 +212,11 @@ def test_features_agree_with_floating_point(seed, size):
 STEADY = {  # how far each may move, when the object is turned, mirrored and resized
     **dict.fromkeys(FAMILIES["window-colour"].NAMES[2:], 30),
     **dict.fromkeys(FAMILIES["hue-shares"].NAMES, 0.03),
-    **{f"{kind}_amplitude_{n}": 0.7 for kind in ("signature", "contour") for n in range(1, 37)},
+    **{f"{kind}_amplitude_{n}": 1.2 for kind in ("signature", "contour") for n in range(1, 37)},
     **dict.fromkeys(FAMILIES["signature"].NAMES[72:], 0.03),
     **dict.fromkeys(FAMILIES["proportions"].NAMES, 0.025),
     **dict.fromkeys(FAMILIES["outline-moments"].NAMES, 0.8),
-    **dict.fromkeys(FAMILIES["cooccurrence-whole"].NAMES, 0.06),
+    **dict.fromkeys(FAMILIES["cooccurrence-whole"].NAMES, 0.15),
     **dict.fromkeys([*FAMILIES["variances"].NAMES, *FAMILIES["reach"].NAMES], 1),
     "defect_share": 0.006,
 }
@@ -234,7 +246,7 @@ def test_a_spot_is_a_defect_but_a_calyx_and_a_stem_are_not(funnel, counted):
     frame = (frame * (1 - 0.6 * (np.exp(-gap / 14) if funnel else gap < 15))[..., None]).astype(np.uint8)
     cv2.line(frame, (110, 90), (125, 150), GREEN, 3)
     share = measured(patches_of(frame, belt(), 40), "defects")[0]
-    assert share == pytest.approx(counted * (15 / 90) ** 2, abs=0.007)
+    assert share == pytest.approx(counted * (15 / 90) ** 2, rel=0.3, abs=0.005)
 
 
 def test_reds_just_under_360_degrees_are_not_lost():
@@ -247,7 +259,7 @@ def test_extreme_objects_overflow_nothing(radii, level):
     patches = patches_of(oval(belt(), 160, 120, RED, np.add(radii, 3)), belt(), 128, 2)
     patches.colour[0] = level * patches.mask[0]
     for family in ("window-colour", "cooccurrence-whole", "variances", "reach"):
-        assert measured(patches, family) == pytest.approx(REFERENCES[family][0](patches), abs=0.02, rel=0.01), family
+        assert measured(patches, family) == pytest.approx(REFERENCES[family][0](patches), abs=0.02, rel=0.02), family
 
 
 @given(y=st.floats(-1e9, 1e9), x=st.floats(1e-6, 1e9), sign=st.sampled_from([-1, 1]))

@@ -20,7 +20,7 @@ EXPECTED = {
     "cooccurrence-r": "33f373ed914b53d6",
     "cooccurrence-g": "55ea7c1295eea193",
     "cooccurrence-b": "40d4e943a704272c",
-    "cooccurrence-whole": "bb960ab7cf41d14a",
+    "cooccurrence-whole": "8988b6af55bbc8fb",
     "signature": "65aaa144924709b6",
     "contour": "c553fc8426922c4b",
     "proportions": "6cc86320e86d5a52",
