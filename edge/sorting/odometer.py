@@ -27,7 +27,7 @@ class Odometer:
             self._pulses.append(pulses)
         by_pulses = self._pulsed_speed(frame_ns)
         is_coarse = by_pulses * _SPAN_NS < 1e9 * self._step_mm
-        self.speed_mm_s = max(seen_mm_s, 0) if is_coarse and not math.isnan(seen_mm_s) else by_pulses
+        self.speed_mm_s = max(seen_mm_s, 0.0) if is_coarse and not math.isnan(seen_mm_s) else by_pulses
         last_ns, last_mm = self._places[-1] if self._places else (frame_ns, pulses.number * self._step_mm)
         if is_new and len(self._pulses) > 1:
             place_mm = pulses.number * self._step_mm + self.speed_mm_s * (frame_ns - pulses.last_ns) / 1e9

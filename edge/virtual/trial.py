@@ -58,5 +58,5 @@ def run_trial(
             feeding = False
             outputs.set(feeder, False)
         elif not feeding and machine.is_clear():
-            return Trial(machine.truth(), sorter.troubles, sorter.trigger.problem)
+            return Trial(machine.truth(), sorter.troubles, "stalled" if outputs.tripped else sorter.trigger.problem)
     raise SortbinError("The virtual camera went silent. To see a bin deal with that, use 'sortbin run --sim'.")

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from edge.inference.model import Classifier
 from edge.rig import Rig
+from edge.sorting import aim, following, settling
 from edge.virtual.drawn import draw_cherries
 from edge.virtual.scene import Mishap, load_scene
 from edge.virtual.sprites import Sprite
@@ -64,6 +65,12 @@ def test_the_service_sorts_through_a_stop_and_clears_the_last_gate(tmp_path):
     sorter = service(tmp_path, *stops((3, 5))).run(10)
     assert (sorter.status.state, sorter.finish().status.phase) == ("sorting", "clearing")
     assert (sorter.run(4).status.state, sorter.rejects_passed, sorter.lots[0].holds_unsorted) == ("stopped", 0, False)
+
+
+def test_a_stop_calls_no_kernel_with_new_types_which_would_compile_in_mid_run(tmp_path):
+    service(tmp_path, *stops((1, 1))).run(3)
+    kernels = following.follow, following.pair_side, settling.settle, settling.add_scores, settling.find_marks, aim._aim
+    assert [len(kernel.signatures) for kernel in kernels] == [1] * len(kernels)
 
 
 def test_a_stop_with_no_encoder_is_a_fault_at_once(tmp_path):
