@@ -28,17 +28,6 @@ from models.samples import Scale, measure_photos, no_progress
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 GROUPS = "--group-by", "^[^_]+"
-SIZE_RULES = """
-[[rule]]
-when = "diameter_mm < 76"
-label = "small"
-of = ["healthy"]
-
-[[rule]]
-when = "diameter_mm > 80"
-label = "large"
-of = ["healthy"]
-"""
 
 
 def _compare(folder: Path, model: Path, recipe: str, *words: object) -> Any:
@@ -89,7 +78,7 @@ def grade(data: Path, model: Path) -> None:
 
 def gates(data: Path, model: Path) -> None:
     apples, recipe, seconds, stopped_s = data / "apples", model.with_suffix(".toml"), 60, 5
-    recipe.write_text(BUILT_IN["apple-grade"].read_text() + SIZE_RULES)
+    recipe.write_text(BUILT_IN["apple-grade"].read_text() + (EXAMPLES / "apple-sizes.toml").read_text())
     sortbin(
         "train",
         apples / "train",
@@ -129,7 +118,7 @@ def leaves(data: Path, model: Path) -> None:
         rows, asked = np.isin(labels, four), np.isin(truth[tried.photo], four)
         lesson = Lesson(taught.features[rows], np.searchsorted(four, labels[rows]), np.flatnonzero(rows), seed)
         for name, rival in recipe.rivals().items():
-            method = replace(course.methods(rival)[0], grading=Grading(tuple(map(str, four)), (), (), ()))
+            method = replace(course.methods(rival)[0], grading=Grading.of(tuple(map(str, four)), (), (), False, False))
             called = four[fit(method, taught.names, lesson).score(tried.features[asked]).argmax(axis=1)]
             accuracies[name].append(np.sum(called == truth[tried.photo][asked]) / np.isin(truth, four).sum())
     for index, (name, each) in enumerate(accuracies.items()):

@@ -90,6 +90,8 @@ def _explain(error: msgspec.ValidationError, table: dict[str, Any], kind: type) 
     if error.__cause__:
         return _("{}{}.", error.__cause__, where)
     if unknown := re.search("unknown field '(.*)'", problem):
+        if place and unknown[1] in _allowed_at("", table, kind):
+            return _("the key '{}' must go above the first [table].", unknown[1])
         return _("unknown key '{}'{}. {}", unknown[1], where, suggest(unknown[1], _allowed_at(place, table, kind)))
     if missing := re.search("missing required field '(.*)'", problem):
         return _("the key '{}' is missing{}. Add it.", missing[1], where)

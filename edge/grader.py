@@ -32,7 +32,7 @@ class Grader:
         self._rounded = self.model.usual_size.rounded
         self._finder = None if background is None else Finder(from_frames([as_frame(background)]), self._rounded)
         self.mm_per_px = mm_per_px or self.model.mm_per_px
-        self._offset_mm = 0 if mm_per_px else self.model.size_offset_mm
+        self._offset_mm = self.model.offset_at(mm_per_px)
 
     def grade(self, frame: np.ndarray) -> list[Found]:
         """Return the objects that are wholly in view."""

@@ -75,8 +75,7 @@ class Course:
 
     def try_out(self, method: Method, seed: int) -> tuple[Fitted, np.ndarray]:
         """Return a method fitted to everything, and each photo's scores by a fit that left out its fold."""
-        samples, graded = self.samples, [name for name in method.grading.grades if name in self.classes]
-        best = self.classes.index(graded[0]) if graded else 0
+        samples, best = self.samples, self.classes.index(method.grading.sound[0])
 
         def fit_without(fold: int) -> Fitted:
             rest = self.folds[samples.photo] != fold

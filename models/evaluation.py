@@ -31,7 +31,7 @@ class Evaluation:
 
 def scale_of(model: Model, mm_per_px: float | None) -> Scale:
     """Photos are taken to be like those that it learned from, unless a scale is given."""
-    return Scale(mm_per_px) if mm_per_px else Scale(model.mm_per_px, model.size_offset_mm)
+    return Scale(mm_per_px or model.mm_per_px, model.offset_at(mm_per_px))
 
 
 def evaluate(

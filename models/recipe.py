@@ -23,7 +23,7 @@ SETS = {
     )
 }
 
-_OF_PHOTOS = ("patch_px", "copies", "rival")  # a rival is measured from the same patches
+_OF_PHOTOS = ("patch_px", "copies", "rival", "rival_seeds")  # a rival is measured from the same patches
 
 
 class Recipe(Settings, frozen=True):
@@ -50,6 +50,8 @@ class Recipe(Settings, frozen=True):
     def feature_names(self, scale_known: bool) -> tuple[str, ...]:
         asked = {name for each in self.features for name in SETS.get(each, (each,))}
         wanted = [name for name, family in FAMILY_OF.items() if name in asked or family in asked]
+        if named := [name for name in self.features if needs_scale(name) and not scale_known]:
+            raise SortbinError(f"The feature {named[0]} needs the photos' scale. Give --mm-per-px or --sizes.")
         if names := tuple(name for name in wanted if scale_known or not needs_scale(name)):
             return names
         raise SortbinError("This recipe measures only size, which needs the photos' scale. Give --mm-per-px.")
@@ -60,6 +62,8 @@ class Recipe(Settings, frozen=True):
         for number, rival in enumerate(self.rival, 1):
             changes = {key: value for key, value in rival.items() if key != "name"}
             name = str(rival.get("name", number))
+            if name in found:
+                raise SortbinError(f"Two rivals are named '{name}'. Rename one.")
             if fixed := [key for key in _OF_PHOTOS if key in changes]:
                 raise SortbinError(f"The rival '{name}' cannot change {fixed[0]}. Make it a recipe of its own.")
             table = msgspec.to_builtins(self) | {"rival": ()} | changes

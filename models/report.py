@@ -42,7 +42,10 @@ class Report:
 
     @cached_property
     def per_class(self) -> dict[str, ClassFigures]:
-        return {name: self._figures(label) for label, name in enumerate(self.classes)}
+        """Of the classes that any object is, or was called."""
+        return {
+            self.classes[label]: self._figures(label) for label in np.union1d(self.true, self.predicted) if label >= 0
+        }
 
     def _figures(self, label: int) -> ClassFigures:
         real, called = self.true == label, self.predicted == label

@@ -29,10 +29,14 @@ class RuleText(Settings, frozen=True):
     def __post_init__(self) -> None:
         if not self.label.isprintable() or self.label.casefold() in (UNKNOWN, NOT_FOUND):
             raise ValueError(f"a rule cannot give the label {self.label!r}")
-        for name, _sign, value in self.limits:
+        if self.label not in (WORST, MIDDLE) and f"({self.label.casefold().strip('()')})" in (WORST, MIDDLE):
+            raise ValueError(f"write {WORST} or {MIDDLE} in small letters and brackets, not {self.label!r}")
+        for name, sign, value in self.limits:
+            if sign == "<" and any((other, way) == (name, ">") and low >= value for other, way, low in self.limits):
+                raise ValueError(f"nothing can fit {self.when!r}")
             if name not in FAMILY_OF:
                 raise ValueError(f"there is no feature '{name}'. {suggest(name, FAMILY_OF)[:-1]}")
-            if name.endswith("_share") and not 0 <= value <= 1:
+            if "share" in name and not 0 <= value <= 1:
                 raise ValueError(f"{name} runs from 0 to 1, so write {value / 100:g} for {value:g}%")
 
     @property
@@ -49,8 +53,10 @@ class Grading:
 
     classes: tuple[str, ...]
     grades: tuple[str, ...]
+    sound: tuple[str, ...]  # those with nothing wrong, the best first
     rules: tuple[tuple[RuleText, str], ...]
     skipped: tuple[RuleText, ...]  # for want of a scale
+    learned: int
 
     @classmethod
     def of(
@@ -66,11 +72,13 @@ class Grading:
             if rule.label not in (WORST, MIDDLE):
                 spellings.setdefault(class_name(rule.label).casefold(), class_name(rule.label))
         classes = (*learned, *(name for name in spellings.values() if name not in learned))
+        kept = [name for name in known_classes(keep, classes, "--keep names") if name in learned]
         if isinstance(grades, bool):
-            kept = [name for name in known_classes(keep, classes, "--keep names") if name in learned]
             order = tuple(dict.fromkeys([*kept, *learned])) if grades else ()
         else:
             order = known_classes(grades, classes, "the recipe's grades name")
+            if ungraded := [name for name in learned if order and name not in order]:
+                raise SortbinError(f"The recipe's grades leave out {', '.join(ungraded)}. List every class.")
         if not order and any(rule.label in (WORST, MIDDLE) for rule in rules):
             raise SortbinError(f"A rule of the recipe gives {WORST} or {MIDDLE}, which needs grades. Add them.")
         named = spellings | ({WORST: order[-1], MIDDLE: order[len(order) // 2]} if order else {})
@@ -79,18 +87,22 @@ class Grading:
         if own := [rule for rule in skipped if rule.label not in (WORST, MIDDLE)]:
             raise SortbinError(f"The rule '{own[0].when}' needs the photos' scale. Give --mm-per-px or --sizes.")
         labelled = tuple((rule, named[class_name(rule.label).casefold()]) for rule in wanted if rule not in skipped)
-        return cls(classes, order, labelled, skipped)
+        sound = [name for name in order if name in kept] or kept or [name for name in order if name in learned][:1]
+        lowest_first = sorted(labelled, key=lambda pair: -order.index(pair[1]) if pair[1] in order else 1)
+        return cls(classes, order, tuple(sound or learned), tuple(lowest_first), skipped, len(learned))
 
     @property
     def features(self) -> list[str]:
         return [name for rule, _label in self.rules for name, *_ in rule.limits]
 
     def stage(self, features: Sequence[str]) -> Rules:
-        """Without `of`, a rule replaces any class, except that the lower of two grades stands."""
+        """The lower of two grades stands. Unless it is told to, a class of a rule's own never replaces a reject."""
         rules = []
         for rule, label in self.rules:
             lower = self.grades[self.grades.index(label) + 1 :] if label in self.grades else ()
-            allowed = self.classes if rule.of is None else known_classes(rule.of, self.classes, "a rule names")
+            is_own = label in self.classes[self.learned :] and label not in self.grades
+            usual = self.sound if is_own else self.classes
+            allowed = usual if rule.of is None else known_classes(rule.of, self.classes, "a rule names")
             limits = sorted(
                 rule.limits, key=lambda limit: limit[2] * (1 if limit[1] == ">" else -1)
             )  # the tightest last

@@ -37,7 +37,7 @@ class Sizes:
 
 
 def read_sizes(path: Path) -> Sizes:
-    """Read rows of a name and a diameter. Rows above the first that has a number are headings."""
+    """Read rows of a name and a diameter. Above them there may be a title, and one row of headings."""
     try:
         text = read_bytes(path, "table of sizes", 16 << 20).decode("utf-8-sig")
         delimiter = next((each for each in "\t;" if each in text), ",")
@@ -48,9 +48,11 @@ def read_sizes(path: Path) -> Sizes:
     except (UnicodeDecodeError, csv.Error):
         raise SortbinError(f"{path} is not a CSV file in UTF-8. Save it again as one.") from None
     found: dict[str, float] = {}
+    has_headings = False
     for line, row in enumerate(rows, 1):
         number = parse_number(row[1].replace(" ", "")) if len(row) == 2 else None
-        if number is None and not (row and found):
+        if number is None and not (row and (found or has_headings)):
+            has_headings |= len(row) == 2
             continue
         if number is None or number <= 0 or found.setdefault(class_name(row[0]).casefold(), number) != number:
             raise SortbinError(f"Line {line} of {path} must be a new name and one diameter in millimetres, not {row}.")

@@ -59,8 +59,9 @@ def train(
     candidates = candidates_of(recipe, options.seed)
     seeds = range(options.seed, options.seed + recipe.rival_seeds)
     compared = {name: [_choose(candidates_of(each, seed), None) for seed in seeds] for name, each in rivals.items()}
-    cautions = course.cautions + _of_grading(recipe, course)
-    return Training(_choose(candidates, options.budget_us), candidates, cautions, course, compared)
+    chosen = _choose(candidates, options.budget_us)
+    cautions = course.cautions + _of_grading(recipe, course) + _of_new_classes(chosen, course)
+    return Training(chosen, candidates, cautions, course, compared)
 
 
 def _candidate(course: Course, method: Method, seed: int, examples: tuple[np.ndarray, Patches]) -> Candidate:
@@ -92,10 +93,24 @@ def _of_grading(recipe: Recipe, course: Course) -> list[Caution]:
     if grading.skipped:
         rules = "; ".join(rule.when for rule in grading.skipped)
         cautions.append(Caution("no-scale", f"Without --mm-per-px or --sizes, these rules are left out: {rules}."))
-    if recipe.grades is True and len(course.options.keep) < len(grading.grades) - 1:
+    if recipe.grades is True and (len(grading.grades) > 2 or len(course.options.keep) != 1):
         advice = "If that is wrong, list them under grades in a copy of the recipe."
         cautions.append(
             Caution("grades", f"The grades are taken as {' > '.join(grading.grades)}, best first. {advice}")
+        )
+    return cautions
+
+
+def _of_new_classes(chosen: Candidate, course: Course) -> list[Caution]:
+    """No score can judge a class that has no folder, so say what it takes."""
+    originals, cautions = course.samples.features[course.samples.original], []
+    called = chosen.classifier.classify(originals.take(chosen.fitted.columns, axis=1)).argmax(axis=1)
+    for label, name in list(enumerate(chosen.classifier.model.classes))[len(course.classes) :]:
+        counts = np.bincount(course.labels[course.found][called == label], minlength=len(course.classes))
+        taken = ", ".join(f"{count} {each}" for each, count in zip(course.classes, counts, strict=True) if count)
+        message = f"No folder is named '{name}', so it is a new class, and no score counts it."
+        cautions.append(
+            Caution("new-class", f"{message} Its rules take {taken or 'none'} of the {len(called)} photos.")
         )
     return cautions
 

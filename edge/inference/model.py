@@ -120,7 +120,7 @@ class Model(Record, frozen=True, kw_only=True):
     keep: tuple[str, ...]  # the classes that pass; empty if the user named none, and then all do
     grades: tuple[str, ...] = ()  # the best first, if the classes have an order
     patch_px: Annotated[int, msgspec.Meta(ge=MIN_PATCH_PX, le=MAX_PATCH_PX)]
-    views: Annotated[int, msgspec.Meta(ge=1, le=16)] = 1  # frames in which each object is measured, by each camera
+    views: Annotated[int, msgspec.Meta(ge=1, le=16)] = 1  # of each object; side cameras give one each
     fuse: Literal["mean", "worst"] = "mean"
     mm_per_px: Annotated[float, msgspec.Meta(gt=0, le=100)] | None  # of the training photos
     size_offset_mm: Annotated[float, msgspec.Meta(ge=-500, le=500)] = 0.0  # of those too
@@ -134,6 +134,10 @@ class Model(Record, frozen=True, kw_only=True):
     def learned(self) -> tuple[str, ...]:
         """The classes that it has examples of. Any others come last, and are given by rules."""
         return self.classes[: self.examples.labels.max() + 1]
+
+    def offset_at(self, mm_per_px: float | None) -> float:
+        """The offset belongs to the camera that took its photos, and so to their scale."""
+        return self.size_offset_mm * (mm_per_px in (None, self.mm_per_px))
 
     def badness(self, fuse: str, ejected: np.ndarray) -> np.ndarray:
         """Rank the classes, to choose the worst view by: what is ejected, and then the lower grade."""

@@ -83,14 +83,19 @@ def _update_motion(tracks: np.ndarray, flow: np.void) -> None:
 
 @step
 def _measure_pace(tracks: np.ndarray, spots: np.ndarray, flow: np.void) -> None:
-    """Set the mean speed, since the last frame alone, of what is in view and has ever moved."""
-    count, travel_mm = 0, 0.0
-    for track in tracks:
-        if track["spot"] != NONE and track["motion"]["seen_ns"] == flow["last_frame_ns"]:
-            along_mm = spots[track["spot"]]["along_mm"]
-            if abs(along_mm - track["first_along_mm"]) > 4 * flow["mm_per_px"]:
-                count, travel_mm = count + 1, travel_mm + along_mm - track["last_along_mm"]
+    """Set the mean speed, since the last frame alone, of what has truly come along. Stuck fruit is left out."""
+    count, travel_mm, farthest_mm = 0, 0.0, 0.0
+    for summing in range(2):
+        for track in tracks:
+            if track["spot"] != NONE and track["motion"]["seen_ns"] == flow["last_frame_ns"]:
+                along_mm = spots[track["spot"]]["along_mm"]
+                step_mm = along_mm - track["last_along_mm"]
+                if along_mm - track["first_along_mm"] > track["motion"]["length_mm"] / 2:
+                    farthest_mm = max(farthest_mm, step_mm)
+                    if summing and 2 * step_mm > farthest_mm - 4 * flow["mm_per_px"]:
+                        count, travel_mm = count + 1, travel_mm + step_mm
     flow["pace"] = 1e9 * travel_mm / (count * (flow["frame_ns"] - flow["last_frame_ns"])) if count else math.nan
+    flow["pacers"] = count
 
 
 @kernel

@@ -59,8 +59,9 @@ class Sorter:
     def step(self, frame: Frame) -> np.ndarray:
         """Sort one frame. Return the verdicts that it fixed, which are valid until the next."""
         model, self.measured = self.classifier.model, None
+        views = max(model.views - len(self.sides), 1)
         blobs = self.finder.find(frame.pixels)
-        unmeasured = self.tracker.follow(blobs, frame.exposed_ns, model.views, self.trigger.belt_mm_s)
+        unmeasured = self.tracker.follow(blobs, frame.exposed_ns, views, self.trigger.belt_mm_s)
         if len(unmeasured):
             patches = self.finder.cut(unmeasured, model.patch_px, self.view.mm_per_px)
             scores = self.classifier.classify(self.classifier.measure(patches.widened(self.rig.belt.size_offset_mm)))
@@ -69,7 +70,7 @@ class Sorter:
         for side, picture in zip(self.sides, frame.sides, strict=False):
             if picture and (more := side.look(picture, self.tracker, self.classifier)) is not None:
                 self.tracker.score(more, self._weights, self._badness)
-        self.trigger.follow(frame.exposed_ns, self.tracker.pace_mm_s, self._valves.pulses)
+        self.trigger.follow(frame.exposed_ns, *self.tracker.pace, self._valves.pulses)
         verdicts = self._fire(self._clock())
         if len(marks := self.tracker.give_up_marks(blobs)):
             self.finder.absorb(marks)

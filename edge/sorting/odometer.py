@@ -7,13 +7,16 @@ from edge.valves.timetable import Pulses
 
 _NEWS_S = 0.04  # a pulse may take this long to be reported
 _SPAN_NS = 80_000_000  # speed is measured over at least this, and at least one pulse
-_CHECK_MM, _MISMATCH = 500.0, 0.2
+_CHECK_MM = 1000.0
+_MISS_MM = 50.0  # at the farthest gate
+_MISMATCH = 0.04, 0.2  # the camera's scale is no surer than the first
 
 
 class Odometer:
     """Between pulses it goes by the speed that the camera sees, if it sees any. That matters with a pulse per cup."""
 
-    def __init__(self, mm_per_pulse: float) -> None:
+    def __init__(self, mm_per_pulse: float, farthest_mm: float) -> None:
+        self._mismatch = min(max(_MISS_MM / farthest_mm, _MISMATCH[0]), _MISMATCH[1])
         self._step_mm = mm_per_pulse
         self._pulses: deque[Pulses] = deque(maxlen=256)
         self._places: deque[tuple[int, float]] = deque(maxlen=1024)
@@ -55,5 +58,5 @@ class Odometer:
     def _check(self, seen_mm: float, counted_mm: float) -> None:
         self._seen_mm, self._counted_mm = self._seen_mm + seen_mm, self._counted_mm + counted_mm
         if (longer_mm := max(self._seen_mm, self._counted_mm)) > _CHECK_MM + 10 * self._step_mm:
-            self.is_wrong = abs(self._seen_mm - self._counted_mm) > _MISMATCH * longer_mm
+            self.is_wrong = abs(self._seen_mm - self._counted_mm) > self._mismatch * longer_mm + self._step_mm
             self._seen_mm = self._counted_mm = 0.0

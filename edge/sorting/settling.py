@@ -71,6 +71,10 @@ def settle(
         leaving = track["spot"] == NONE and along * travel > 0 and not in_view(along, motion["length_mm"], flow)
         still = track["seen"] > 1 and abs(track["last_along_mm"] - track["first_along_mm"]) < 4 * flow["mm_per_px"]
         still |= track["doubtful"] or _is_left_behind(track, flow, 1, 0.1)
+        flow_mm = flow["speed"] * (motion["seen_ns"] - track["sightings"]["first_ns"]) * 1e-9
+        still |= (
+            2 * abs(track["last_along_mm"] - track["first_along_mm"]) < motion["length_mm"] < flow_mm / 3
+        )  # jostled
         judged = track["views"] > 0 and not still and (track["seen"] > 1 or track["missed"] < 2)
         if not track["settled"] and judged and (gone or leaving or _cannot_wait(track, outlets, now_ns, period_ns)):
             verdict, label = verdicts[count], best_label(track["scores"], weights)

@@ -44,9 +44,9 @@ class Tracker:
         return float(self._flow["speed"][0])
 
     @property
-    def pace_mm_s(self) -> float:
-        """Of what is in view, since the last frame alone; NaN if nothing is."""
-        return float(self._flow["pace"][0])
+    def pace(self) -> tuple[float, int]:
+        """The speed of what is in view, since the last frame alone, or NaN; and how many objects show it."""
+        return float(self._flow["pace"][0]), int(self._flow["pacers"][0])
 
     def give_up_marks(self, blobs: np.ndarray) -> np.ndarray:
         """Return those of the frame's blobs that have long stood still in the flow. They will have no verdict."""

@@ -47,7 +47,7 @@ FLOW = np.dtype(
         *((name, np.float64) for name in ("pace", "usual_cells", "acceleration", "past_weight", "past_bend")),
         *(
             (name, np.int64)
-            for name in ("frame_ns", "last_frame_ns", "tracks", "numbered", "unjudged", "verdicts", "sides")
+            for name in ("frame_ns", "last_frame_ns", "tracks", "numbered", "unjudged", "verdicts", "sides", "pacers")
         ),
     ]
 )

@@ -28,17 +28,18 @@ class ByClock:
     def __init__(self, outlets: Sequence[Outlet]) -> None:
         self.aimer = Aimer(outlets)
         self.outlets, self.problem = self.aimer.outlets, ""
-        self._pace = self._speed = math.nan
-        self._spread, self._slip_mm, self._frame_ns, self._slow_frames = 0.0, 0.0, 0, 0
+        self._pace = self._pace_then = self._speed = math.nan
+        self._spread, self._frame_ns, self._slow_frames = 0.0, 0, 0
         self._flights: list[tuple[int, float, float, float]] = []  # the end, the pace, the slip then, what is allowed
         self._until_ns = 0
 
-    def follow(self, frame_ns: int, pace: float, pulses: Pulses) -> None:
+    def follow(self, frame_ns: int, pace: float, pacers: int, pulses: Pulses) -> None:
         """`pace` is the speed of what is in view, or NaN."""
         seconds, self._frame_ns = (frame_ns - self._frame_ns) / 1e9, frame_ns
         if math.isnan(pace):
             return
-        self._slow_frames = (self._slow_frames + 1) * (pace < _STOPPING * self._speed and frame_ns < self._until_ns)
+        is_slow = pacers > 1 and pace < _STOPPING * self._pace_then  # one alone may be stuck
+        self._slow_frames = (self._slow_frames + 1) * (is_slow and frame_ns < self._until_ns)
         self._pace = pace if math.isnan(self._pace) else self._pace + (pace - self._pace) / 4
         if self._flights:
             self._flights = [
@@ -55,10 +56,11 @@ class ByClock:
         speed, end_ns = float(verdicts["motion"]["speed"][-1]), max(off_ns for _, _, off_ns in shots)
         if self._speed > 0:
             self._spread += (min(abs(speed / self._speed - 1), 0.1) - self._spread) / 8
-        self._speed, self._until_ns = speed, max(self._until_ns, end_ns)
+        self._speed, self._pace_then, self._until_ns = speed, self._pace, max(self._until_ns, end_ns)
         if end_ns - now_ns > _LONG_FLIGHT_NS and not math.isnan(self._pace):
             allowed_mm = (
-                verdicts["motion"]["length_mm"][-1] / 2 + (0.02 + 3 * self._spread) * speed * (end_ns - now_ns) / 1e9
+                verdicts["motion"]["length_mm"][-1] / 2
+                + (0.02 + 3 * self._spread) * self._pace * (end_ns - now_ns) / 1e9
             )
             self._flights.append((end_ns, self._pace, 0.0, float(allowed_mm)))
         return shots
@@ -81,7 +83,10 @@ class ByDistance:
     def __init__(self, outlets: Sequence[Outlet], mm_per_pulse: float, period_ns: int) -> None:
         self.aimer = Aimer([replace(each, valve_delay_ms=0, min_pulse_ms=1e-3, max_on_ms=1e9) for each in outlets])
         self.outlets = Aimer(outlets).outlets
-        self._odometer, self._ahead_ns = Odometer(mm_per_pulse), 2 * period_ns + 10_000_000
+        self._odometer, self._ahead_ns = (
+            Odometer(mm_per_pulse, max(each.distance_mm for each in outlets)),
+            2 * period_ns + 10_000_000,
+        )
         self._outlet_of = {pin: each for each in outlets for pin in each.pins}
         self._waiting: list[_Waiting] = []
         self.late = 0
@@ -102,7 +107,7 @@ class ByDistance:
     def is_paused(self) -> bool:
         return self._odometer.speed_mm_s < _CRAWL_MM_S
 
-    def follow(self, frame_ns: int, pace: float, pulses: Pulses) -> None:
+    def follow(self, frame_ns: int, pace: float, pacers: int, pulses: Pulses) -> None:
         self._odometer.update(pulses, frame_ns, pace)
 
     def shots(self, verdicts: np.ndarray, now_ns: int) -> list[Shot]:

@@ -57,6 +57,8 @@ def evaluate(
     error_mm = float(np.nanmean(np.abs(result.diameters_mm - truth_mm))) if measured else None
     if roc:
         report.draw_roc(roc)
+    if unscored := [name for name in model.classes[len(model.learned) :] if name not in report.per_class]:
+        warn(f"No folder is named {', '.join(unscored)}, so the rules that give that are left out of this score.")
     if result.seen_in_training:
         warn(f"The model was trained on {result.seen_in_training} of these photos, so this score flatters it.")
     if as_json:

@@ -33,6 +33,7 @@ def train(
     from models.commands.tables import print_report, print_rivals, report_keys, rival_row
     from models.evaluation import examiner
     from models.report import check_plot_path
+    from models.validation import Caution
 
     if test and not compare:
         raise SortbinError("--test goes with --compare. To score one model, use 'sortbin evaluate'.")
@@ -48,6 +49,10 @@ def train(
     rivals = [
         rival_row(name, seeds, list(map(examine, seeds)) if examine else []) for name, seeds in result.rivals.items()
     ]
+    if seen := len({photo.fingerprint() for photo in exam or ()} & {*course.fingerprints.tolist()}):
+        result.cautions.append(
+            Caution("duplicates", f"{seen} photos of {test} were trained on, which flatters the test.")
+        )
     for caution in result.cautions:
         warn(caution.message)
     if as_json:

@@ -1,5 +1,6 @@
 """Support vector machines, one class against one."""
 
+import warnings
 from functools import cache
 from itertools import combinations
 from typing import Annotated, Any
@@ -13,6 +14,8 @@ from edge.files import Settings
 from edge.inference.svm import LinearSvm, RbfSvm
 from models.learners.lesson import Lesson, Positive
 from models.learners.swarm import swarm
+
+warnings.filterwarnings("ignore", "The number of unique classes is greater")  # as it is, with two photos a class
 
 _SEARCH_ROWS = 600  # more would make the swarm take many minutes
 

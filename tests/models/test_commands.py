@@ -136,9 +136,9 @@ def test_demo_in_real_time_ejects_through_the_valve_process(sortbin, model_path)
 
 
 def test_demo_never_feeds_what_the_model_learned_from(refused, drawn, tmp_path):
-    classifier, sprites = prepare(None, drawn / "train", 0, no_progress)
+    classifier, sprites = prepare(None, drawn / "train", 0, None, no_progress)
     assert (len(classifier.model.trained_on), len(sprites)) == (4 * 23, 4 * 7)
-    save(prepare(None, drawn, 0, no_progress)[0].model, tmp_path / "m")
+    save(prepare(None, drawn, 0, None, no_progress)[0].model, tmp_path / "m")
     assert "not trained on" in refused("demo", "--model", tmp_path / "m", "--photos", drawn / "train")
 
 

@@ -39,7 +39,7 @@ def clouds(classes, count=2500):
 
 
 def assert_exports_well(learner, classes, least=0.9, **steps):
-    (features, labels), grading = clouds(classes), Grading(tuple("abcde"[:classes]), (), (), ())
+    (features, labels), grading = clouds(classes), Grading.of(tuple("abcde"[:classes]), (), (), False, False)
     method = Method(Recipe(classifier=(learner,), **steps), learner, grading, NAMES)
     fitted = fit(method, NAMES, Lesson(features[:500], labels[:500], np.arange(500), seed=0))
     scores = fitted.score(features[500:])

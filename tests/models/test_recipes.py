@@ -95,7 +95,9 @@ def test_the_leaf_recipe_tells_shapes_apart_and_compares_its_rivals(sortbin, tmp
 
 def test_sizes_give_a_scale_and_an_offset_and_a_rule_adds_a_class(sortbin, apples, tmp_path):
     words = "--sizes", apples / "sizes.csv", "--keep", "sound", "--group-by", "^[^_]+"
-    assert train(sortbin, apples, tmp_path, BAYES + SMALL + 'of = ["sound"]', *words)["balanced_accuracy"] == 1
+    trained = train(sortbin, apples, tmp_path, BAYES + SMALL, *words)
+    assert (trained["balanced_accuracy"], "small" in trained["per_class"]) == (1, False)
+    assert "take 12 sound of the 48" in trained["warnings"][0]["message"]
     model = load(tmp_path / "m.sortbin").model
     assert (model.mm_per_px, model.size_offset_mm) == (pytest.approx(0.25, abs=0.005), pytest.approx(20, abs=1))
     photos = [apples / name for name in ("sound/apple6_0.png", "sound/apple8_0.png", "bad/apple1_0.png")]
@@ -110,7 +112,7 @@ def test_sizes_give_a_scale_and_an_offset_and_a_rule_adds_a_class(sortbin, apple
 
 def test_the_lower_grade_stands_and_teaching_keeps_the_rules(sortbin, drawn, tmp_path):
     grades = 'grades = ["ripe", "half-ripe", "overripe", "unripe"]\n'
-    rules = '[[rule]]\nwhen = "mean_b > -1"\nlabel = "(middle)"\n'
+    rules = "".join(f'[[rule]]\nwhen = "mean_b > -1"\nlabel = "{label}"\n' for label in ("half-ripe", "(middle)"))
     confusion = train(sortbin, drawn, tmp_path, grades + BAYES + rules, "--keep", "ripe")["confusion"]
     assert [max(row, key=row.get) for row in confusion.values()] == ["overripe", "overripe", "overripe", "unripe"]
     sorter = Bin(tmp_path, model=tmp_path / "m.sortbin")
@@ -126,6 +128,11 @@ def test_the_lower_grade_stands_and_teaching_keeps_the_rules(sortbin, drawn, tmp
         (BAYES + SMALL.replace("< 60", "under 60"), [], "write a rule like"),
         (BAYES + SMALL.replace("small", "(worst)"), [], "needs grades"),
         (BAYES + SMALL + 'of = ["rip"]', ["--mm-per-px", 1], "no class 'rip'"),
+        ('grades = ["ripe"]\n' + BAYES, [], "leave out half-ripe"),
+        (BAYES + SMALL.replace("small", "Worst"), [], "small letters and brackets"),
+        (BAYES + SMALL.replace("< 60", "< 60 and diameter_mm > 70"), [], "nothing can fit"),
+        (BAYES + "views = 3", [], "must go above"),
+        (BAYES.replace("colour", "diameter_mm"), [], "needs the photos' scale"),
         (BAYES, ["--compare"], "no [[rival]]"),
         (BAYES + "[[rival]]\npatch_px = 64", [], "cannot change patch_px"),
     ],
@@ -141,7 +148,7 @@ def test_sizes_as_spreadsheets_save_them(tmp_path, text):
     assert read_sizes(tmp_path / "s.csv").diameters_mm == {"a 1": 78.5}
 
 
-@pytest.mark.parametrize("text", ["a,70\na,71", "a,70\nb,78,5", "a,70\nb,big", "name,mm"])
+@pytest.mark.parametrize("text", ["a,70\na,71", "a,70\nb,78,5", "a,70\nb,big", "name,mm", "name,mm\na,n/a\nb,70"])
 def test_sizes_that_are_unclear_are_refused(tmp_path, text):
     (tmp_path / "s.csv").write_text(text)
     with pytest.raises(SortbinError):

@@ -78,7 +78,7 @@ def test_a_stop_with_no_encoder_is_a_fault_at_once(tmp_path):
     assert (sorter.status.fault, sorter.lots[0].holds_unsorted) == ("speed-changed", True)
 
 
-@pytest.mark.parametrize("true_mm", [7.5, 1000])
+@pytest.mark.parametrize("true_mm", [5.4, 7.5, 1000])
 def test_a_wrong_or_dead_encoder_is_a_fault(tmp_path, true_mm):
     scene = replace(SCENE, feed=replace(SCENE.feed, mm_per_pulse=true_mm))
     assert service(tmp_path, scene=scene).run(3).status.fault == "encoder-wrong"
@@ -107,3 +107,7 @@ def test_the_worst_of_three_views_finds_what_one_view_or_the_mean_does_not(
 def test_a_side_camera_that_looks_elsewhere_marks_the_lot(tmp_path):
     sorter = service(tmp_path, rig=RIG_TEXT.replace("device = 1\n", "device = 1\nalong_mm = 700\n")).run(5)
     assert (sorter.status.fault, sorter.lots[0].unsorted > 10) == ("not-followed", True)
+
+
+def test_a_belt_that_stops_is_a_fault_with_near_nozzles_too(tmp_path):
+    assert Bin(tmp_path, *stops((1, 5))).start().run(1.6).status.fault == "speed-changed"
