@@ -14,7 +14,7 @@ _BLOCKED = ((0.6, SECOND_NS // 10), (0.08, 2 * SECOND_NS))  # this share of the 
 _REVIEW_NS = SECOND_NS // 2
 _BRIGHT, _CAST, _UNEVEN = 1.3, 1.25, 1.5  # ratios past which the light cannot be corrected
 _STRAINED = 0.65  # of the way to a limit
-_DIRTY, _FILTHY = 0.1, 0.45  # shares of the view
+_DIRTY, _FILTHY = 0.1, 0.33  # shares of the view
 
 
 def light_strain(finder: Finder) -> float:

@@ -14,7 +14,7 @@ from edge.valves.timetable import Pulses, Shot
 
 _NS_PER_MM = 1_000_000  # at a metre a second
 _CRAWL_MM_S = 15.0
-_LONG_FLIGHT_NS = 250_000_000
+_LONG_FLIGHT_S = 0.25  # over less, the objects' own spread of speeds would look like a change
 _SOON_NS = 3_000_000  # for a shot to reach the valve process
 _STOPPING = 0.4  # of the speed
 
@@ -57,7 +57,7 @@ class ByClock:
         if self._speed > 0:
             self._spread += (min(abs(speed / self._speed - 1), 0.1) - self._spread) / 8
         self._speed, self._pace_then, self._until_ns = speed, self._pace, max(self._until_ns, end_ns)
-        if end_ns - now_ns > _LONG_FLIGHT_NS and not math.isnan(self._pace):
+        if self.outlets["distance_mm"][verdicts["outlet"].max()] > _LONG_FLIGHT_S * self._pace:
             allowed_mm = (
                 verdicts["motion"]["length_mm"][-1] / 2
                 + (0.02 + 3 * self._spread) * self._pace * (end_ns - now_ns) / 1e9

@@ -15,6 +15,7 @@ _SURE_TINT = 10  # an object's pixel with less to spare than this is only TINTED
 _ADAPT_EVERY = 16  # frames between two looks at one row of cells
 _SEAM = 20 << 8
 _ADAPT_WITHIN = 48 << 8
+_STAIN_DROP = 30 << 8  # summed over the channels
 _GAIN_PEDESTAL = 8 << 8  # keeps the gain of a nearly black cell at one
 LIGHT_ONE = 1 << 12
 _LIGHT_BLOCKS = 32  # along the longer side
@@ -113,17 +114,22 @@ def derive_tints(belt: Belt) -> None:
 def adapt(belt: Belt, frame: np.ndarray, turn: int) -> None:
     """Move some rows of cells towards the frame, where it is near their colour or shows only a stain.
 
-    A step is at most one level, so a cell follows the median over time and passing shadows leave it alone.
+    A step is at most one level, so passing things leave a cell alone. One towards the dark is a quarter of that, so it
+    stays clean belt even if stains cover it most of the time. The rows' turns are shuffled, or they could keep time
+    with the belt's loop and always meet the same stain.
     """
-    for row in range(turn % _ADAPT_EVERY, belt.colour.shape[0], _ADAPT_EVERY):
+    first_row = (turn + (turn // _ADAPT_EVERY * 40503 >> 8)) % _ADAPT_EVERY
+    for row in range(first_row, belt.colour.shape[0], _ADAPT_EVERY):
         y = sample_px(row, frame.shape[0])
         for column in range(belt.colour.shape[1]):
             x = sample_px(column, frame.shape[1])
-            colour, gap = belt.colour[at(row), at(column)], 0
+            colour, gap, drop = belt.colour[at(row), at(column)], 0, 0
             for channel in range(3):
-                gap = max(gap, abs((wide(frame[at(y), at(x), channel]) << 8) - colour[channel]))
+                change = (wide(frame[at(y), at(x), channel]) << 8) - colour[channel]
+                gap, drop = max(gap, abs(change)), drop - change
             if gap < _ADAPT_WITHIN or judge(frame, belt, y, x, row, column)[0] == FAINT:
+                most = 64 if drop > _STAIN_DROP else 256
                 for channel in range(3):
                     gap = (wide(frame[at(y), at(x), channel]) << 8) - colour[channel]
-                    colour[channel] += min(max(gap >> 2, -256), 256)
+                    colour[channel] += min(max(gap >> 2, -most), most)
                 derive_tint(belt, row, column)

@@ -7,6 +7,7 @@ from calibration.drift import LightFit
 from edge.vision.belt import LIGHT_ONE, Belt, derive_tints
 
 _MARK = 24 << 8
+_STEP = 0.04
 
 
 class Lighting:
@@ -17,6 +18,7 @@ class Lighting:
         self.pixels = np.ix_(*(index * CELL_PX + CELL_PX // 2 for index in cells))
         self.first = background.colour[self.cells]
         self._fit = LightFit(self.first, background.grain)
+        self._applied = belt.light.copy()  # to the cells' colours
         self.stained_share = 0.0  # of the belt, over the last few seconds
 
     @property
@@ -38,9 +40,11 @@ class Lighting:
         return found
 
     def _publish(self, jumped: bool) -> None:
-        belt, before = self._belt, self._belt.light.copy()
+        belt, before = self._belt, self._applied
         belt.light[:] = np.rint(self.light.clip(0.1, 4) * LIGHT_ONE)
-        if jumped:  # the cells would take seconds to follow by themselves, and marks among them must stay
+        # The cells would take seconds to follow by themselves. Marks among them must stay.
+        if jumped or np.abs(belt.light / before - 1).max() > _STEP:
+            self._applied = belt.light.copy()
             rows, columns = (np.arange(n) // belt.light_step for n in belt.first.shape[:2])
             lit, clean = (belt.first * (each / LIGHT_ONE)[rows][:, columns] for each in (belt.light, before))
             marked = np.abs(belt.colour - clean).max(axis=-1, keepdims=True) > _MARK
