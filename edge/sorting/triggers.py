@@ -16,6 +16,7 @@ _NS_PER_MM = 1_000_000  # at a metre a second
 _CRAWL_MM_S = 15.0
 _LONG_FLIGHT_S = 0.25  # over less, the objects' own spread of speeds would look like a change
 _SOON_NS = 3_000_000  # for a shot to reach the valve process
+_SHORTEST_NS = 900_000  # a shorter piece moves no valve, and could be over before it is begun
 _STOPPING = 0.4  # of the speed
 
 
@@ -124,7 +125,7 @@ class ByDistance:
             )
             middle_ns = now_ns + ((each.on_mm + each.off_mm) / 2 - place_mm) * ns_per_mm - outlet.valve_delay_ms * 1e6
             from_ns = max(round(middle_ns - half_ns) if each.sent_ns < soonest_ns else each.sent_ns, soonest_ns)
-            if from_ns < (until_ns := min(round(middle_ns + half_ns), latest_ns)):
+            if (until_ns := min(round(middle_ns + half_ns), latest_ns)) - from_ns >= _SHORTEST_NS:
                 shots.append((each.pin, from_ns, until_ns))
                 each.sent_ns = until_ns
             if middle_ns + half_ns > soonest_ns:
