@@ -100,12 +100,13 @@ class Intake:
     def _take(self, models: dict[Path, bytes], rig: bytes | None, others: list[str], may_change_rig: bool) -> None:
         """Try the rig file and the models together, since each may need the other, and then each alone."""
         memory, before = self._memory, self._memory.now
-        new, notices = self._sift(models)
-        card, index = [digest_of(content) for content in models.values()], before.index
+        new, dropped, notices = self._sift(models)
+        card = [digest_of(content) for content in models.values()]
+        index = replace(before.index, models=(*before.index.models, *dropped))
         is_new_rig = rig is not None and digest_of(rig) not in index.card
         if memory.fixed_rig and rig not in (None, memory.fixed_rig[1]):
             self._reasons.append(_("The rig file on the card is not used, because sortbin was started with --rig."))
-        entries, files = list(new), [*new.values(), *filter(None, [rig] * is_new_rig)]
+        entries, files = list(new), [*new.values(), *dropped.values(), *filter(None, [rig] * is_new_rig)]
         if rig is not None and is_new_rig and not memory.fixed_rig:
             try:
                 with_rig = replace(index, rig=digest_of(rig))
@@ -129,9 +130,12 @@ class Intake:
                 index, [each for each in files if digest_of(each) in index.digests], notices + _effects(before, after)
             )
 
-    def _sift(self, models: dict[Path, bytes]) -> tuple[dict[Entry, bytes], list[str]]:
-        """Return the models to take. Each is taken once only, but the card may mend the bin's own damaged copy."""
-        now, new, notices = self._memory.now, {}, []
+    def _sift(self, models: dict[Path, bytes]) -> tuple[dict[Entry, bytes], dict[Entry, bytes], list[str]]:
+        """Return the models to take, and those that were dropped as old and are to be listed again.
+
+        Each is taken once only, but the card may mend the bin's own damaged copy.
+        """
+        now, new, dropped, notices = self._memory.now, {}, {}, []
         for path, content in models.items():
             entry = Entry(class_name(path.stem), digest_of(content))
             in_use = now.index.model and now.index.model.digest == entry.digest
@@ -145,9 +149,9 @@ class Intake:
                 notices.append(
                     _("{} was taken once before, so it is not used now. Type models to choose it.", path.name)
                 )
-                if entry.digest not in now.index.digests:  # it was dropped as old, so list it again
-                    self._memory.change(lambda index: replace(index, models=(*index.models, entry)), content)  # noqa: B023
-        return new, notices
+                if entry.digest not in now.index.digests:
+                    dropped[entry] = content
+        return new, dropped, notices
 
     def _commit(self, index: Index, files: list[bytes], notices: list[str]) -> None:
         before = self._memory.now.index

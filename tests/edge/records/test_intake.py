@@ -140,6 +140,17 @@ def test_a_model_pushed_a_second_time_says_why_it_is_not_used(sortbin, models, t
     assert "a.sortbin was taken once before" in intake.index.notices[0]["en"]
 
 
+def test_a_model_that_was_dropped_is_listed_again_when_it_is_pushed_again(sortbin, models, tmp_path):
+    for model in models:
+        sortbin("push", model, tmp_path / "card")
+        memory = boot(tmp_path).memory
+    memory.change(lambda index: index.without_model(index.previous))
+    sortbin("push", models[0], tmp_path / "card")
+    intake = boot(tmp_path)
+    assert (intake.model.name, [entry.name for entry in intake.index.models]) == ("z", ["z", "a"])
+    assert intake.memory.store.read(intake.index.models[1].digest, "model") == models[0].read_bytes()
+
+
 def test_after_two_new_models_at_once_the_previous_is_the_one_that_ran(sortbin, models, model_path, tmp_path):
     sortbin("push", model_path, tmp_path / "card")
     boot(tmp_path)
