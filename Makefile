@@ -4,7 +4,7 @@ READY := .venv/ready
 
 DATA ?= ../shared/data
 
-.PHONY: demo test lint test-boards test-install figures methods field soak drawn-model lock
+.PHONY: demo test lint test-boards test-install figures methods surfaces field soak drawn-model lock
 
 demo: $(READY)
 	$(BIN)/sortbin demo
@@ -33,6 +33,9 @@ figures: $(READY)
 
 methods: $(READY)
 	$(BIN)/python -m benchmarks.methods $(DATA)
+
+surfaces: $(READY)
+	$(BIN)/python -m benchmarks.surfaces $(DATA)
 
 field: $(READY)
 	$(BIN)/python -m benchmarks.field $(DATA)

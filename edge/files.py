@@ -32,6 +32,17 @@ def read_bytes(path: Path, what: str, most: int = 1 << 20) -> bytes:
     return content
 
 
+def read_text(path: Path, what: str, most: int = 1 << 20) -> str:
+    return _as_text(read_bytes(path, what, most), path, what)
+
+
+def _as_text(content: bytes, path: Path, what: str) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise SortbinError(_("The {} {} is not UTF-8 text. Save it again with that encoding.", what, path)) from None
+
+
 def read_toml(path: Path, kind: type[Record], what: str) -> Record:
     return parse_toml(read_bytes(path, what), path, kind, what)
 
@@ -42,9 +53,7 @@ def parse_toml(content: bytes, path: Path, kind: type[Record], what: str) -> Rec
 
 def as_table(content: bytes, path: Path, what: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(content.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise SortbinError(_("The {} {} is not UTF-8 text. Save it again with that encoding.", what, path)) from None
+        return tomllib.loads(_as_text(content, path, what))
     except tomllib.TOMLDecodeError as error:
         advice = _('Put words in plain "quotes", and write decimals with a point and no unit.')
         raise SortbinError(_("The {} {} is not valid TOML: {}. {}", what, path, error, advice)) from None

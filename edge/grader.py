@@ -7,7 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from calibration.background import from_frames
+from edge.inference.model import Model
 from edge.inference.model_file import load
+from edge.inference.surface_model import DEFECT, Inspector, defects_of
+from edge.surface.strips import has_stripes
 from edge.vision.finder import Finder, as_frame, find_in_photo, whole
 
 
@@ -17,9 +20,16 @@ class Found(NamedTuple):
     confidence: float
 
 
+class FoundDefect(Found):
+    """Like any other, but it has a `kind` too: dark or light."""
+
+    kind: str
+
+
 class Grader:
     """Finds and labels objects in BGR frames. Use one grader per thread.
 
+    With a model of a surface it finds defects, frames may be grey, and the board must travel up or down them.
     `background` is a frame of the empty belt. Without it, the background is worked out from each frame anew.
     `mm_per_px` matters only to a model trained with a scale; by default frames have that of its training photos.
     """
@@ -29,18 +39,34 @@ class Grader:
     ) -> None:
         self._classifier = load(Path(model))
         self.model = self._classifier.model
-        self._rounded = self.model.usual_size.rounded
-        self._finder = None if background is None else Finder(from_frames([as_frame(background)]), self._rounded)
         self.mm_per_px = mm_per_px or self.model.mm_per_px
-        self._offset_mm = self.model.offset_at(mm_per_px)
+        self.striped_frames, self.saw_board = 0, False  # of a surface: so far, and in the last frame
+        if isinstance(self.model, Model):
+            self._rounded, self._offset_mm = self.model.usual_size.rounded, self.model.offset_at(mm_per_px)
+            self._finder = None if background is None else Finder(from_frames([as_frame(background)]), self._rounded)
 
     def grade(self, frame: np.ndarray) -> list[Found]:
         """Return the objects that are wholly in view."""
+        if isinstance(self._classifier, Inspector):
+            return self._inspect(self._classifier, frame)
         if self._finder is None:
             finder, blobs = find_in_photo(frame, self._rounded)
         else:
             finder, blobs = self._finder, whole(self._finder.find(frame))
-        patches = finder.cut(blobs, self.model.patch_px, self.mm_per_px).widened(self._offset_mm)
+        patches = finder.cut(blobs, self._classifier.model.patch_px, self.mm_per_px).widened(self._offset_mm)
         scores = self._classifier.classify(self._classifier.measure(patches))
         labels = map(self.model.classes.__getitem__, scores.argmax(axis=1).tolist())
         return list(map(Found, map(tuple, patches.box.tolist()), labels, scores.max(axis=1).tolist()))
+
+    def _inspect(self, inspector: Inspector, frame: np.ndarray) -> list[Found]:
+        frame = as_frame(np.dstack([frame] * 3) if np.ndim(frame) == 2 or np.shape(frame)[2:] == (1,) else frame)
+        if has_stripes(frame, inspector.model.levels):
+            self.striped_frames, self.saw_board = self.striped_frames + 1, False
+            return []
+        found: list[Found] = []
+        self.saw_board = bool(strips := inspector.strips_of(frame, self.mm_per_px))
+        for each in defects_of(strips):
+            x0, y0, x1, y1 = map(round, each.box)
+            found.append(defect := FoundDefect((x0, y0, x1, y1), self.model.classes[DEFECT], each.confidence))
+            defect.kind = each.kind
+        return found

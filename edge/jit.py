@@ -21,6 +21,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 at: Any = numba.uintp
 wide: Any = numba.int64  # for a uint8, whose differences would wrap round
 narrow: Any = numba.int32  # where that is enough, since twice as many fit in a vector
+short: Any = numba.int16
 
 
 @cache

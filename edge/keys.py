@@ -97,8 +97,10 @@ def take_value(words: Words, kind: Any) -> Any:
     if isinstance(kind, msgspec.inspect.StrType):
         return words.rest()
     if any(isinstance(each, msgspec.inspect.VarTupleType) for each in types):
-        parts = words.rest().strip("[]").replace(",", " ").split()
-        return [int(part) if part.isdecimal() else part for part in parts]
+        parts = re.sub(r"[][,]", " ", words.rest()).split()
+        items = [int(part) if part.isdecimal() else part for part in parts]
+        row = len(getattr(getattr(kind, "item_type", None), "item_types", ()))
+        return [items[first : first + row] for first in range(0, len(items), row)] if row else items
     if isinstance(kind, msgspec.inspect.TupleType):
         return [_plain(part.rstrip(",")) for part in words.rest().strip("[]").split()]
     choices = [value for each in types for value in getattr(each, "values", ())]

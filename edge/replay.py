@@ -12,9 +12,12 @@ from calibration.background import Background, from_frames
 from edge.cameras.camera import Frame
 from edge.cameras.clip import Clip
 from edge.inference.model import Classifier
+from edge.inference.surface_model import Inspector
 from edge.rig import Control, Rig
-from edge.sorting.loop import Sorter, Troubles
+from edge.sorting.loop import Troubles
+from edge.sorting.modes import sorter_for
 from edge.sorting.routing import PASS
+from edge.sorting.surface_loop import SurfaceSorter
 from edge.valves.ideal import IdealValves
 from edge.video import Video, draw_nozzles, draw_tracks
 
@@ -27,6 +30,15 @@ class Judged:
     outlet: str | None
     confidence: float
     track: int
+
+
+@dataclass(frozen=True)
+class JudgedDefect(Judged):
+    kind: str
+    along_mm: float  # upstream of the first frame's centre
+    across_mm: float
+    length_mm: float
+    width_mm: float
 
 
 @dataclass(frozen=True, order=True)
@@ -52,7 +64,11 @@ def learn_background(clip: Clip) -> Background:
 
 
 def replay(
-    clip: Clip, classifier: Classifier, rig: Rig, video: Video | None = None, frames: Iterable[Frame] | None = None
+    clip: Clip,
+    classifier: Classifier | Inspector,
+    rig: Rig,
+    video: Video | None = None,
+    frames: Iterable[Frame] | None = None,
 ) -> Replay:
     """Sort a clip. `frames` may be the clip wrapped in a progress bar."""
     opened_ns: dict[int, int] = {}
@@ -66,13 +82,22 @@ def replay(
             pulses.append(Pulse(opened_ns.pop(pin) / 1e9, pin, due_ns / 1e9))
 
     def record(verdicts: np.ndarray) -> None:
-        for number, label, outlet, confidence in verdicts[["number", "label", "outlet", "confidence"]].tolist():
+        rows = verdicts[["number", "label", "outlet", "confidence"]].tolist()
+        for row, (number, label, outlet, confidence) in enumerate(rows):
             name = None if outlet == PASS else rig.outlet[outlet].name
-            objects.append(Judged(classifier.model.classes[label], name, round(confidence, 4), number))
+            facts = classifier.model.classes[label], name, round(confidence, 4), number
+            if not isinstance(sorter, SurfaceSorter):
+                objects.append(Judged(*facts))
+            elif row < len(sorter.reported):
+                (across_mm, run_mm), flaw = sorter.reported[row].centre_mm, sorter.reported[row]
+                place_mm = (round(mm, 1) for mm in (run_mm, across_mm, *flaw.size_mm[::-1]))
+                objects.append(JudgedDefect(*facts, flaw.defect.kind, *place_mm))
 
     rig = replace(rig, control=Control())  # a clip has no encoder
     valves, count = IdealValves(rig.limits, clip.clock, record_edge), 0
-    sorter = Sorter(classifier, classifier.model.keep, rig, learn_background(clip), clip.period_ns, valves, clip.clock)
+    frame, belts = next(iter(clip)), [] if isinstance(classifier, Inspector) else [learn_background(clip)]
+    size_px = frame.pixels.shape[1], len(frame.pixels)
+    sorter = sorter_for(classifier, classifier.model.keep, rig, size_px, belts, clip.period_ns, valves, clip.clock)
     for frame in frames or clip:
         count, earlier = count + 1, len(pulses)
         record(sorter.step(frame))
@@ -82,6 +107,6 @@ def replay(
             for row, outlet in enumerate(reversed(rig.outlet)):  # they are out of view, so show them at its end
                 draw_nozzles(picture, sorter.view, outlet, sorter.view.length_mm / 2 - 3 - 6 * row, blowing)
             video.add(picture)
-    record(sorter.finish())
+    record(sorter.finish(frame))
     valves.finish()
     return Replay(count, sorted(objects, key=lambda judged: judged.track), sorted(pulses), sorter.troubles)

@@ -14,6 +14,7 @@ from edge.phrases import _
 from edge.valves.timetable import Limit
 
 Pin = Annotated[int, Meta(ge=0, le=27)]
+Edge = Annotated[int, Meta(ge=0, le=8192)]
 
 RIG_FILE = _("rig file")
 
@@ -62,8 +63,12 @@ class CameraSettings(Settings, frozen=True):
     focus: Annotated[float, Meta(ge=0, le=1023)] | None = None  # of a lens with a motor
     pipeline: str = ""
     latency_ms: Annotated[float, Meta(ge=0, le=500)] = 0.0
+    line_scan: bool = False  # of a surface: each frame begins where the last one ended
+    blind_px: Annotated[tuple[tuple[Edge, Edge, Edge, Edge], ...], Meta(max_length=32)] = ()  # of a surface too
 
     def __post_init__(self) -> None:
+        if any(x0 >= x1 or y0 >= y1 for x0, y0, x1, y1 in self.blind_px):
+            raise ValueError(_("write each of blind_px as [left, top, right, bottom]"))
         if self.exposure_us * self.fps > 1e6:
             raise ValueError(_("exposure_us is longer than a frame"))
         if bool(self.pipeline) != (self.kind == "gstreamer"):
@@ -79,6 +84,7 @@ class SideCamera(CameraSettings, frozen=True, kw_only=True):
     mm_per_px: Annotated[float, Meta(ge=0.001, le=100)]
     size_offset_mm: Annotated[float, Meta(ge=-500, le=500)] = 0.0
     along_mm: Annotated[float, Meta(ge=-1000, le=1000)] = 0.0  # of its image centre, downstream of the first camera's
+    across_mm: Annotated[float, Meta(ge=-5000, le=5000)] = 0.0  # and beside it, over a surface
 
     @property
     def belt(self) -> Belt:
@@ -122,7 +128,7 @@ class Rig(Settings, frozen=True):
     outlet: Annotated[tuple[Outlet, ...], Meta(min_length=1)]
     camera: CameraSettings = CameraSettings()
     control: Control = Control()
-    side_camera: Annotated[tuple[SideCamera, ...], Meta(max_length=2)] = ()
+    side_camera: Annotated[tuple[SideCamera, ...], Meta(max_length=3)] = ()
 
     def __post_init__(self) -> None:
         valves = [pin for outlet in self.outlet for pin in outlet.pins]
@@ -156,6 +162,9 @@ REFERENCE = Rig(
         ),
     ),
 )
+
+
+BOARD_REFERENCE = Rig(REFERENCE.belt, (Outlet(name="marker", distance_mm=300, pins=(9,), valve_delay_ms=2.0),))
 
 
 def load_rig(path: Path) -> Rig:

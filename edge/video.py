@@ -13,6 +13,7 @@ from edge.files import replacing
 from edge.rig import Outlet
 from edge.sorting.loop import Sorter
 from edge.sorting.routing import PASS
+from edge.sorting.surface_loop import SurfaceSorter
 from edge.sorting.tracks import NONE
 
 KEPT, EJECTED, UNJUDGED, AIR, INK = (40, 150, 20), (30, 30, 230), (110, 110, 110), (255, 170, 0), (30, 30, 30)
@@ -63,7 +64,12 @@ def draw_box(
     cv2.putText(picture, text, (x0, y0 - 4), cv2.FONT_HERSHEY_SIMPLEX, 0.45, colour, 1, cv2.LINE_AA)
 
 
-def draw_tracks(picture: np.ndarray, sorter: Sorter) -> None:
+def draw_tracks(picture: np.ndarray, sorter: Sorter | SurfaceSorter) -> None:
+    if isinstance(sorter, SurfaceSorter):
+        for flaw in sorter.flaws.open:
+            (across_mm, run_mm), kind = flaw.centre_mm, flaw.defect.kind
+            draw_box(picture, sorter.view, (sorter.place_mm - run_mm, across_mm), flaw.size_mm[::-1], EJECTED, kind, 2)
+        return
     for track in sorter.tracker.tracks[sorter.tracker.tracks["spot"] != NONE]:
         label, text, colour = int(track["scores"].argmax()), str(track["number"]), UNJUDGED
         if track["views"]:

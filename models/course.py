@@ -38,6 +38,11 @@ class Options:
     sizes: Path | None = None
     budget_us: float | None = None
     seed: int = 0
+    false_alarms: float | None = None
+
+    @property
+    def recipe_name(self) -> str:
+        return self.recipe.replace("\\", "/").rpartition("/")[2]
 
 
 class Course:

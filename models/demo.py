@@ -4,17 +4,24 @@ import tempfile
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple, cast
 
 import cv2
 
 from edge.errors import SortbinError
 from edge.inference.model import Classifier
-from edge.inference.model_file import load
-from edge.photo_set import Photo, is_split, list_photos
+from edge.inference.surface_model import Inspector
+from edge.photo_set import Photo, held_back, is_split, list_photos, pictures_under
+from edge.rig import Rig
+from edge.sorting.routing import PASS, known_classes, routes
+from edge.virtual.boards import board_line
 from edge.virtual.drawn import draw_cherries, photograph
+from edge.virtual.scene import load_scene
 from edge.virtual.sprites import Sprite, cut_out_all
+from edge.virtual.world import Simulation
 from models.photos import read_photo
 from models.samples import Progress
+from models.surface.demo import train_for_demo
 from models.training import Options, train
 
 _DRAWN_PER_CLASS = 60
@@ -28,8 +35,53 @@ def write_drawn_photos(folder: Path, per_class: int, seed: int) -> None:
         (folder / sprite.label / f"{index}.png").write_bytes(cv2.imencode(".png", photograph(sprite))[1].tobytes())
 
 
+class Wishes(NamedTuple):
+    photos: Path | None
+    rate: float
+    seed: int
+    scene: Path | None
+    group_by: str | None
+    rig: Rig
+    keep: tuple[str, ...]
+
+
+Staged = tuple[Classifier | Inspector, tuple[str, ...], Simulation]  # with the classes to keep
+
+
+def stage_objects(model: Classifier | Inspector | None, wishes: Wishes, progress: Progress) -> Staged:
+    rig, keep, scene = wishes.rig, wishes.keep, load_scene(wishes.scene)
+    classifier, sprites = prepare(cast(Classifier, model), wishes.photos, wishes.seed, wishes.group_by, progress)
+    classes = classifier.model.classes
+    if rig.outlet[0].classes is None:
+        keep = keep or classifier.model.keep or known_classes(["ripe"], classes, "demo keeps if not given --keep")
+    keep = known_classes(keep, classes, "--keep names")
+    passing = zip(classes, routes(classes, keep, rig.outlet) == PASS, strict=True)
+    good = {name.casefold() for name, passes in passing if passes}
+    labels = frozenset(sprite.label for sprite in sprites if sprite.label.casefold() in good)
+    if good and not labels:
+        fed = ", ".join(sorted({sprite.label for sprite in sprites}))
+        raise SortbinError(f"The rig would feed {fed}, and none of those is kept. Give --photos of this model's crop.")
+    sides = len(rig.side_camera)
+    return classifier, keep, Simulation(scene, sprites, labels, wishes.rate, wishes.seed, rig.control, sides=sides)
+
+
+def stage_boards(model: Classifier | Inspector | None, wishes: Wishes, progress: Progress) -> Staged:
+    if isinstance(model, Classifier):
+        raise SortbinError("--boards needs a model of a surface. Train one with --recipe surface.")
+    rig, photos = wishes.rig, pictures_under(held_back(wishes.photos)) if wishes.photos else []
+    scene, planks = board_line(rig, wishes.scene, photos, wishes.seed)
+    options = Options("surface", wishes.keep, wishes.group_by, seed=wishes.seed)
+    model = model or train_for_demo(wishes.photos, options, progress)
+    sides = len(rig.side_camera)
+    return (
+        model,
+        model.model.keep,
+        Simulation(scene, [], frozenset(), 1, wishes.seed, rig.control, sides=sides, planks=planks),
+    )
+
+
 def prepare(
-    model: Path | None, folder: Path | None, seed: int, group_by: str | None, progress: Progress
+    model: Classifier | None, folder: Path | None, seed: int, group_by: str | None, progress: Progress
 ) -> tuple[Classifier, list[Sprite]]:
     def learn(photos: Sequence[Photo]) -> Classifier:
         return train(photos, Options(seed=seed, group_by=group_by if folder else None), progress).chosen.classifier
@@ -37,15 +89,12 @@ def prepare(
     if folder is None:
         sprites = draw_cherries(_DRAWN_PER_CLASS, 2 * seed + 1)
         if model:
-            return load(model), sprites
+            return model, sprites
         with tempfile.TemporaryDirectory() as drawn:
             write_drawn_photos(Path(drawn), _DRAWN_PER_CLASS, 2 * seed)
             return learn(list_photos(Path(drawn))), sprites
-    fed = list_photos(folder / "test" if is_split(folder) else folder)
-    if model:
-        classifier = load(model)
-    else:
-        classifier = learn(list_photos(folder / "train") if is_split(folder) else _first_part(fed))
+    fed = list_photos(held_back(folder))
+    classifier = model or learn(list_photos(folder / "train") if is_split(folder) else _first_part(fed))
     learned = set(classifier.model.trained_on.tolist())
     unseen = [photo for photo in fed if photo.fingerprint() not in learned]
     unseen = unseen[:: len(unseen) // _MAX_SPRITES + 1]

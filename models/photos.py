@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from edge.errors import SortbinError
-from edge.vision.finder import MIN_FRAME_PX
+from edge.vision.finder import MAX_FRAME_PX, MIN_FRAME_PX
 
 WORKING_PX = 2048  # larger photos are reduced, since no patch needs more
 MAX_PIXELS = 120_000_000
@@ -30,7 +30,12 @@ class Picture:
         return original_mm_per_px and original_mm_per_px * self.reduction
 
 
-def read_photo(path: Path) -> Picture:
+def read_board(path: Path) -> Picture:
+    """A surface is judged at its own resolution, so it is reduced only if no frame could be so large."""
+    return read_photo(path, MAX_FRAME_PX)
+
+
+def read_photo(path: Path, most_px: int = WORKING_PX) -> Picture:
     try:
         with Image.open(path) as opened:
             if opened.width * opened.height > MAX_PIXELS:
@@ -43,7 +48,7 @@ def read_photo(path: Path) -> Picture:
     except (OSError, SyntaxError, ValueError) as error:
         cause = getattr(error, "strerror", None) or "it is broken, cut off or not a picture"
         raise SortbinError(f"Cannot read the photo {path}: {cause}. Replace it, or remove it.") from None
-    reduction = math.ceil(max(image.size) / WORKING_PX)
+    reduction = math.ceil(max(image.size) / most_px)
     if min(image.size) < MIN_FRAME_PX * reduction:
         raise SortbinError(f"The photo {path} is only {image.width}x{image.height} pixels. Replace it, or remove it.")
     return Picture(np.ascontiguousarray(np.asarray(image.reduce(reduction))[..., ::-1]), reduction, image.size)

@@ -1,20 +1,20 @@
 """A recipe: a small TOML file that names features, a reduction, the classifiers to try, and rules."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-import msgspec
 from msgspec import Meta
 
 from edge.errors import SortbinError, suggest
-from edge.files import Settings, as_record, read_toml
+from edge.files import as_record, as_table, read_bytes
 from edge.vision.features import EVERYDAY, FAMILIES, FAMILY_OF, needs_scale
 from edge.vision.patches import MAX_PATCH_PX, MIN_PATCH_PX
 from models.built_in import BUILT_IN
-from models.learners import Learner
 from models.projections import KernelPca, Pca
+from models.rivalry import Rivalry
 from models.rules import RuleText
 from models.selection import Selection
+from models.surface.recipe import SurfaceRecipe
 
 SETS = {
     "coffee-nine": (
@@ -23,11 +23,9 @@ SETS = {
     )
 }
 
-_OF_PHOTOS = ("patch_px", "copies", "rival", "rival_seeds")  # a rival is measured from the same patches
 
-
-class Recipe(Settings, frozen=True):
-    classifier: Annotated[tuple[Learner, ...], Meta(min_length=1)]  # cheapest first
+class Recipe(Rivalry, frozen=True):
+    mode: Literal["objects"] = "objects"
     features: Annotated[tuple[str, ...], Meta(min_length=1)] = EVERYDAY  # families, sets, or single features
     patch_px: Annotated[int, Meta(ge=MIN_PATCH_PX, le=MAX_PATCH_PX)] = 24
     copies: Annotated[int, Meta(ge=0, le=20)] = 4  # augmented, of each photo
@@ -39,8 +37,6 @@ class Recipe(Settings, frozen=True):
     grades: tuple[str, ...] | bool = False  # the best first; true takes those kept, and then the rest by name
     views: Annotated[int, Meta(ge=1, le=16)] = 1
     fuse: Literal["mean", "worst"] = "mean"
-    rival: Annotated[tuple[dict[str, Any], ...], Meta(max_length=32)] = ()
-    rival_seeds: Annotated[int, Meta(ge=1, le=100)] = 1
 
     def __post_init__(self) -> None:
         for name in self.features:
@@ -56,23 +52,12 @@ class Recipe(Settings, frozen=True):
             return names
         raise SortbinError("This recipe measures only size, which needs the photos' scale. Give --mm-per-px.")
 
-    def rivals(self) -> dict[str, "Recipe"]:
-        """Return each [[rival]]: this recipe with some keys replaced, or removed by false."""
-        found = {}
-        for number, rival in enumerate(self.rival, 1):
-            changes = {key: value for key, value in rival.items() if key != "name"}
-            name = str(rival.get("name", number))
-            if name in found:
-                raise SortbinError(f"Two rivals are named '{name}'. Rename one.")
-            if fixed := [key for key in _OF_PHOTOS if key in changes]:
-                raise SortbinError(f"The rival '{name}' cannot change {fixed[0]}. Make it a recipe of its own.")
-            table = msgspec.to_builtins(self) | {"rival": ()} | changes
-            found[name] = as_record({k: v for k, v in table.items() if v is not False}, f"'{name}'", Recipe, "rival")
-        return found
 
-
-def load_recipe(name: str) -> Recipe:
+def load_recipe(name: str) -> Recipe | SurfaceRecipe:
     path = BUILT_IN.get(name, Path(name))
     if not path.is_file():
         raise SortbinError(f"There is no recipe '{name}', built in or as a file. {suggest(name, BUILT_IN)}")
-    return read_toml(path, Recipe, "recipe")
+    table = as_table(read_bytes(path, "recipe"), path, "recipe")
+    if table.get("mode", "objects") == "objects":
+        return as_record(table, path, Recipe, "recipe")
+    return as_record(table, path, SurfaceRecipe, "recipe")

@@ -46,10 +46,9 @@ def train(
     photos: Sequence[Photo], options: Options, progress: Progress = no_progress, compare: bool = False
 ) -> Training:
     recipe = load_recipe(options.recipe)
-    rivals = recipe.rivals()
-    if compare and not rivals:
-        raise SortbinError(f"The recipe {options.recipe} has no [[rival]] to compare. 'sortbin recipes' lists others.")
-    rivals = rivals if compare else {}
+    if not isinstance(recipe, Recipe):
+        raise SortbinError(f"The recipe {options.recipe} is for surfaces, and not for separate objects.")
+    rivals = recipe.rivals(compare)
     course = Course(photos, [recipe, *rivals.values()], options, progress)
     examples = course.example_patches()
 
@@ -69,7 +68,7 @@ def _candidate(course: Course, method: Method, seed: int, examples: tuple[np.nda
     fitted, scores = course.try_out(method, seed)
     held_out = Report(classes, course.labels, scores)
     model = Model(
-        recipe=course.options.recipe.replace("\\", "/").rpartition("/")[2],
+        recipe=course.options.recipe_name,
         classes=classes,
         keep=known_classes(course.options.keep, classes, "--keep names"),
         grades=method.grading.grades,

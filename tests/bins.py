@@ -32,7 +32,16 @@ _TICK_NS = SECOND_NS // 20
 
 class Bin:
     def __init__(
-        self, folder, *mishaps, rig=RIG_TEXT, scene=None, rate=100, model=DRAWN_MODEL, sprites=SPRITES, seed=0
+        self,
+        folder,
+        *mishaps,
+        rig=RIG_TEXT,
+        scene=None,
+        rate=100,
+        model=DRAWN_MODEL,
+        sprites=SPRITES,
+        seed=0,
+        planks=(),
     ):
         self.card, self.state, self.sprites = folder, folder / "state", sprites
         self.state.mkdir(parents=True, exist_ok=True)
@@ -44,7 +53,9 @@ class Bin:
         self.keeper.work()
         rig, scene = self.keeper.memory.now.rig, replace(scene or Scene(), mishap=mishaps)
         self.machine = SteppedRig(
-            Simulation(scene, sprites, frozenset(["ripe"]), rate, seed, rig.control, sides=len(rig.side_camera))
+            Simulation(
+                scene, sprites, frozenset(["ripe"]), rate, seed, rig.control, sides=len(rig.side_camera), planks=planks
+            )
         )
         self.machine.adjust(rig.camera)
         self.high, self.valve_edges, wired_edge = set(), 0, self.machine.world.edge

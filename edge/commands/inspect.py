@@ -11,30 +11,25 @@ from edge.commands import options
 def inspect(file: Path, as_json: bool) -> None:
     """Check a model, and say what it holds."""
     from edge.commands.output import print_json, say
-    from edge.commands.summaries import print_scores, score_keys
+    from edge.commands.summaries import print_scores, score_keys, surface_in_words
     from edge.inference.confusion import Confusion
     from edge.inference.model_file import load
+    from edge.inference.surface_model import SurfaceModel
 
     classifier = load(file)
     model, features = classifier.model, classifier.feature_names
     held_out = Confusion(model.classes, model.held_out.confusion)
     stages = [str(stage.__struct_config__.tag) for stage in model.stages]
     if as_json:
-        plain = (
-            "mode",
-            "recipe",
-            "classes",
-            "keep",
-            "grades",
-            "patch_px",
-            "views",
-            "fuse",
-            "mm_per_px",
-            "size_offset_mm",
-            "usual_size",
-        )
-        facts = {key: getattr(model, key) for key in plain}
+        bulky = ("stages", "held_out", "examples", "trained_on")
+        facts = {key: getattr(model, key) for key in ("mode", *model.__struct_fields__) if key not in bulky}
         print_json({**facts, "stages": stages, "features": features, "held_out": score_keys(held_out)})
+        return
+    if isinstance(model, SurfaceModel):
+        say(f"{file}: recipe {model.recipe}, for a surface. This machine reproduces its example strips.")
+        say(surface_in_words(model))
+        say(f"Stages: {' > '.join(stages)}, with {len(features)} features.")
+        print_scores(held_out, "held-out strips")
         return
     size, unit = model.usual_size, "mm" if model.mm_per_px else "px"
     length, width = (pixels * (model.mm_per_px or 1) for pixels in (size.length_px, size.width_px))

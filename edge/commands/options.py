@@ -20,12 +20,35 @@ class Between(click.FloatRange):
         return number
 
 
+class Share(click.ParamType):
+    """Such as 2% or 0.02."""
+
+    name = "share"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        text = str(value).strip().replace(",", ".")
+        try:
+            share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        except ValueError:
+            share = math.nan
+        if not 0 < share < 1:
+            self.fail("write a share between 0 and 1, such as 0.02, or a percentage, such as 2%.", param, ctx)
+        return share
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 keep = click.option("--keep", multiple=True, metavar="CLASS", help="A class that passes. Repeat it for more.")
 seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The same seed gives the same result.")
 video = click.option("--video", type=PATH, metavar="OUT", help="Write an annotated .mp4 or .avi.")
 roc = click.option("--roc", type=PATH, metavar="OUT", help="Draw each class's ROC curve to a .png, .svg or .pdf.")
 mm_per_px = click.option("--mm-per-px", type=Between(0.001, 100), help="The photos' scale, so that size can count.")
+
+
+def line(command: Any) -> Any:
+    """Add the options that describe a line of boards."""
+    prevalence = click.option("--prevalence", type=Share(), help="Of a surface: strips with a defect. Default: 3%.")
+    strips = click.option("--strips-per-hour", type=Between(1, 1e9), help="Of a surface. Default: as at 1 m/s.")
+    return prevalence(strips(command))
 
 
 def simulation(command: Any) -> Any:

@@ -5,6 +5,8 @@ from typing import Any
 
 from edge.commands.output import print_table, say, warn
 from edge.inference.confusion import Confusion
+from edge.inference.sights import Discs
+from edge.inference.surface_model import SurfaceModel
 from edge.sorting.loop import Troubles
 
 _TROUBLES = {
@@ -14,6 +16,7 @@ _TROUBLES = {
     "blind_gaps": "Gaps between frames in which objects could pass unseen: {}.",
     "unjudged": "Objects passed unjudged, being cut by the side of the view or not followed: {}.",
     "unaimed": "Objects that could not be aimed at: {}. Check direction, and that the nozzles span the belt.",
+    "striped_frames": "Frames discarded for black capture stripes: {}. Check the camera's cable.",
 }
 
 
@@ -32,6 +35,16 @@ def print_scores(confusion: Confusion, source: str) -> None:
     print_table(["is / called", *next(iter(table.values())), "right"], rows)
     worst = [f"{true} -> {called} ({share:.1%})" for share, true, called in confusion.mistakes[:3]]
     say(f"Most confused: {', '.join(worst)}." if worst else "No class was confused with another.")
+
+
+def surface_in_words(model: SurfaceModel) -> str:
+    levels, first = model.levels, model.stages[0]
+    belt = "no belt in view" if levels.belt is None else f"belt at {levels.belt:.0f}"
+    aim = f"{100 * model.false_alarms:g}% false alarms" if model.false_alarms else "as many false alarms as misses"
+    text = f"Strips of {model.strip_px} px; board at level {levels.board:.0f}, {belt}. Set for {aim}."
+    if isinstance(first, Discs):
+        return text + " Discs: light {0} px over {2}, dark {1} px over {3}.".format(*first.radii_px, *first.thresholds)
+    return text
 
 
 def warn_of(troubles: Troubles) -> None:

@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 from edge.clock import SECOND_NS, Clock
 from edge.console.talk import WAIT, Talk
 from edge.errors import SortbinError
-from edge.inference.model import Classifier
+from edge.inference.model import Classifier, Model
 from edge.phrases import _
 from edge.records.index import Index
 from edge.records.lot import CHANGE
@@ -31,9 +31,13 @@ class Ask(Protocol):
 class Lessons:
     """What has been taught and not yet accepted."""
 
-    base: Named | None
+    base: Classifier | None
     handfuls: dict[str, Patches] = field(default_factory=dict)
     learned: Classifier | None = None
+
+    @property
+    def old_model(self) -> Model | None:
+        return self.base.model if self.base else None
 
 
 class Desk:
@@ -58,6 +62,12 @@ class Desk:
         if model := self.now.model:
             return model
         raise SortbinError(self.now.model_problem or _("There is no model yet. Push one, or type teach."))
+
+    @property
+    def classifier(self) -> Classifier:
+        if isinstance(classifier := self.model.classifier, Classifier):
+            return classifier
+        raise SortbinError(_("A model of a surface is trained on the host. To sort objects, type teach new."))
 
     def change(self, what: str, alter: Callable[[Index], Index], *contents: bytes) -> str:
         """Store a change, log it, and return once the service has it. `what` says what was done, and is returned."""

@@ -13,6 +13,7 @@ from edge.errors import SortbinError
 from edge.inference.model import Model
 from edge.phrases import _, joined
 from edge.service.faults import ADVICE
+from edge.service.object_line import ObjectLine
 from edge.service.service import Service
 from edge.teaching.handful import Handful
 from edge.teaching.lessons import PATCH_PX
@@ -23,7 +24,9 @@ _QUIET_NS = 1_500_000_000  # stains, unlike a handful, keep coming
 
 def _known_belt(service: Service) -> Background | None:
     line = service.line
-    return service.outfit.belt or (line.sorter.finder.background if line and line.is_trusted else None)
+    return service.outfit.belt or (
+        line.sorter.finder.background if isinstance(line, ObjectLine) and line.is_trusted else None
+    )
 
 
 def watch_belt(

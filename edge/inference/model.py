@@ -6,17 +6,19 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
+from edge.inference.alarm import Alarm, Limits
 from edge.inference.confusion import Confusion
 from edge.inference.features import Features
+from edge.inference.forest import Forest
 from edge.inference.gaussians import Gaussians
 from edge.inference.mlp import Mlp
 from edge.inference.net import Net
 from edge.inference.projection import Likeness, Projection
 from edge.inference.prototypes import Prototypes
 from edge.inference.rules import Constant, Rules
-from edge.inference.scaling import Leading, Logistic, ZScore
+from edge.inference.scaling import Asinh, Leading, Logistic, ZScore
 from edge.inference.stage import Run, expect
-from edge.inference.svm import LinearSvm, RbfSvm
+from edge.inference.svm import LinearSvm, PolySvm, RbfSvm
 from edge.vision.features import Measurer
 from edge.vision.fixed import ONE
 from edge.vision.patches import MAX_PATCH_PX, MIN_PATCH_PX, RADIUS, Patches
@@ -24,6 +26,7 @@ from edge.vision.patches import MAX_PATCH_PX, MIN_PATCH_PX, RADIUS, Patches
 AnyStage = (
     Features
     | Leading
+    | Asinh
     | ZScore
     | Logistic
     | Likeness
@@ -33,7 +36,11 @@ AnyStage = (
     | RbfSvm
     | Gaussians
     | Net
+    | PolySvm
+    | Forest
     | Prototypes
+    | Limits
+    | Alarm
     | Constant
     | Rules
 )
@@ -60,6 +67,16 @@ class HeldOut(Record, frozen=True):
     def of(cls, folds: int, confusion: Confusion, labels: np.ndarray, scores: np.ndarray) -> "HeldOut":
         some = np.s_[:: scores.size // _MAX_HELD_OUT_SCORES + 1]
         return cls(folds, confusion.counts, labels[some].astype(np.int32), scores[some].astype(np.float32))
+
+    def check(self, classes: int) -> None:
+        expect(self.confusion, np.int64, classes, classes + 1)
+        expect(self.scores, np.float32, _checked_labels(self.labels, classes).size, classes)
+
+
+def _checked_labels(labels: np.ndarray, classes: int) -> np.ndarray:
+    if not set(expect(labels, np.int32, labels.size).tolist()) <= set(range(classes)):
+        raise ValueError("its labels do not match its classes")
+    return labels
 
 
 class UsualSize(Record, frozen=True):
@@ -113,22 +130,30 @@ class Examples(Record, frozen=True):
         return patches
 
 
-class Model(Record, frozen=True, kw_only=True):
-    mode: Literal["objects"] = "objects"
+class Trained(Record, frozen=True, kw_only=True, tag_field="mode"):
+    """What a model of either mode holds."""
+
     recipe: str
     classes: Annotated[tuple[str, ...], msgspec.Meta(min_length=2, max_length=MAX_CLASSES)]
     keep: tuple[str, ...]  # the classes that pass; empty if the user named none, and then all do
+    mm_per_px: Annotated[float, msgspec.Meta(gt=0, le=100)] | None  # of the training photos
+    held_out: HeldOut
+    trained_on: np.ndarray  # uint64: a fingerprint of each training photo
+
+    @property
+    def mode(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Model(Trained, frozen=True, kw_only=True, tag="objects"):
     grades: tuple[str, ...] = ()  # the best first, if the classes have an order
     patch_px: Annotated[int, msgspec.Meta(ge=MIN_PATCH_PX, le=MAX_PATCH_PX)]
     views: Annotated[int, msgspec.Meta(ge=1, le=16)] = 1  # of each object; side cameras give one each
     fuse: Literal["mean", "worst"] = "mean"
-    mm_per_px: Annotated[float, msgspec.Meta(gt=0, le=100)] | None  # of the training photos
-    size_offset_mm: Annotated[float, msgspec.Meta(ge=-500, le=500)] = 0.0  # of those too
+    size_offset_mm: Annotated[float, msgspec.Meta(ge=-500, le=500)] = 0.0  # of the training photos
     usual_size: UsualSize
     stages: Annotated[tuple[AnyStage, ...], msgspec.Meta(min_length=2, max_length=16)]
-    held_out: HeldOut
     examples: Examples
-    trained_on: np.ndarray  # uint64: a fingerprint of each training photo
 
     @property
     def learned(self) -> tuple[str, ...]:
@@ -185,6 +210,14 @@ def chain(stages: Sequence[AnyStage], inputs: int = 0) -> tuple[Run, int]:
     return run_all, inputs
 
 
+def check_replay(features: np.ndarray, classify: Run, stored_features: np.ndarray, stored_scores: np.ndarray) -> None:
+    if not len(features) or not np.array_equal(features, stored_features):
+        raise ValueError("this machine measures its example patches differently")
+    scores = classify(features)
+    if not np.abs(scores - expect(stored_scores, np.float32, *scores.shape)).max() <= SCORE_TOLERANCE:
+        raise ValueError("this machine scores its example patches differently")
+
+
 class Classifier:
     """A model ready to run: `measure` takes patches to features, and `classify` those to a score per class.
 
@@ -201,16 +234,8 @@ class Classifier:
         self.classify, outputs = chain(rest, width)
         if outputs != len(set(model.classes) - {UNKNOWN}) or not {*model.keep, *model.grades} <= set(model.classes):
             raise ValueError("its classes do not match its classifier")
-        expect(model.held_out.confusion, np.int64, len(model.classes), outputs + 1)
-        expect(model.held_out.scores, np.float32, model.held_out.labels.size, outputs)
-        for labels in (model.held_out.labels, model.examples.labels):
-            if not set(expect(labels, np.int32, labels.size).tolist()) <= set(range(outputs)):
-                raise ValueError("its labels do not match its classes")
-        if len(set(model.examples.labels.tolist())) < len(model.learned):
+        model.held_out.check(len(model.classes))
+        if len(set(_checked_labels(model.examples.labels, outputs).tolist())) < len(model.learned):
             raise ValueError("a class has no example patch")
-        features = self.measure(model.examples.patches(model.patch_px))
-        if not np.array_equal(features, model.examples.features):
-            raise ValueError("this machine measures its example patches differently")
-        expected = expect(model.examples.scores, np.float32, len(features), outputs)
-        if not np.abs(self.classify(features) - expected).max() <= SCORE_TOLERANCE:
-            raise ValueError("this machine scores its example patches differently")
+        examples = model.examples
+        check_replay(self.measure(examples.patches(model.patch_px)), self.classify, examples.features, examples.scores)

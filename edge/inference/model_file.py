@@ -11,6 +11,7 @@ import numpy as np
 from edge.errors import SortbinError
 from edge.files import read_bytes, write_bytes
 from edge.inference.model import Classifier, Model
+from edge.inference.surface_model import Inspector, SurfaceModel
 from edge.phrases import _
 
 FORMAT = 1
@@ -23,11 +24,11 @@ class _Header(msgspec.Struct):
     model: msgspec.Raw
 
 
-def save(model: Model, path: Path) -> None:
+def save(model: Model | SurfaceModel, path: Path) -> None:
     write_bytes(path, pack(model))
 
 
-def pack(model: Model) -> bytes:
+def pack(model: Model | SurfaceModel) -> bytes:
     members: dict[str, bytes] = {}
 
     def store(array: np.ndarray) -> str:
@@ -46,16 +47,17 @@ def pack(model: Model) -> bytes:
     return packed.getvalue()
 
 
-def load(path: Path) -> Classifier:
+def load(path: Path) -> Classifier | Inspector:
     """Read a model and prove that this machine runs it as its maker did."""
     return parse(read_bytes(path, _("model"), MAX_BYTES), path)
 
 
-def parse(content: bytes, path: Path) -> Classifier:
+def parse(content: bytes, path: Path) -> Classifier | Inspector:
     if content and not content.startswith(b"PK"):
         raise _foreign(path)
     try:
-        return Classifier(_unpack(content, path))
+        model = _unpack(content, path)
+        return Classifier(model) if isinstance(model, Model) else Inspector(model)
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError):
         raise SortbinError(_("The model {} is cut off or damaged. Copy it again from the original.", path)) from None
     except (ValueError, KeyError, IndexError, RuntimeError, MemoryError) as error:
@@ -68,7 +70,7 @@ def _foreign(path: Path) -> SortbinError:
     return SortbinError(_("{} is not a sortbin model. Give a file that 'sortbin train' wrote.", path))
 
 
-def _unpack(content: bytes, path: Path) -> Model:
+def _unpack(content: bytes, path: Path) -> Model | SurfaceModel:
     archive = zipfile.ZipFile(io.BytesIO(content))
     if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
         raise ValueError(f"it is larger than {MAX_BYTES >> 20} MB")
@@ -94,4 +96,4 @@ def _unpack(content: bytes, path: Path) -> Model:
             return np.frombuffer(member, np.uint8)
         return np.lib.format.read_array(io.BytesIO(member), allow_pickle=False)
 
-    return msgspec.json.decode(header.model, type=Model, dec_hook=fetch)
+    return msgspec.json.decode(header.model, type=Model | SurfaceModel, dec_hook=fetch)

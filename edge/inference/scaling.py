@@ -49,6 +49,17 @@ class Logistic(Stage, frozen=True, tag="logistic"):
         return lambda rows: half + half * np.tanh(rows * factor), inputs
 
 
+class Asinh(Stage, frozen=True, tag="asinh"):
+    """Takes in long tails: an input counts as it is up to its knee, and beyond that by its logarithm."""
+
+    knees: np.ndarray  # float32 [inputs]
+
+    def build(self, inputs: int) -> tuple[Run, int]:
+        if expect(self.knees, np.float32, inputs).min() <= 0:
+            raise ValueError("its knees are impossible")
+        return lambda rows: np.arcsinh(rows.astype(np.float32) / self.knees), inputs
+
+
 class Leading(Stage, frozen=True, tag="leading"):
     """Leaves out the last features, which only rules use."""
 

@@ -5,8 +5,10 @@ A class's score is its worst margin against any other, so a class that wins ever
 """
 
 import math
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
 from edge.inference.stage import Run, Stage, expect, softmax
 from edge.jit import at, float_kernel, kernel
@@ -25,12 +27,16 @@ class LinearSvm(Stage, frozen=True, tag="linear-svm"):
         return lambda rows: _scores(rows @ weights + bias, classes), classes
 
 
-class RbfSvm(Stage, frozen=True, tag="rbf-svm"):
+class _KernelSvm(Stage, frozen=True):
     vectors: np.ndarray  # float32 [support vectors, inputs], class after class
     counts: np.ndarray  # int32 [classes]: how many each has
     coefficients: np.ndarray  # float32 [classes - 1, support vectors], laid out as libsvm does
     bias: np.ndarray  # float32 [pairs]
     gamma: float
+
+    def likeness(self, rows: np.ndarray, squares: np.ndarray, products: np.ndarray) -> np.ndarray:
+        """Turn the rows' dot products with the support vectors, whose squared lengths are given, into the kernel."""
+        raise NotImplementedError
 
     def build(self, inputs: int) -> tuple[Run, int]:
         classes = self.counts.size
@@ -39,18 +45,27 @@ class RbfSvm(Stage, frozen=True, tag="rbf-svm"):
         starts = np.concatenate([[0], np.cumsum(self.counts, dtype=np.int64)])
         columns = np.ascontiguousarray(expect(self.vectors, np.float32, starts[-1], inputs).T)
         coefficients = expect(self.coefficients, np.float32, classes - 1, starts[-1])
-        bias = expect(self.bias, np.float32, math.comb(classes, 2))
-        squares, gamma = np.square(columns).sum(axis=0), np.float32(self.gamma)
+        bias, squares = expect(self.bias, np.float32, math.comb(classes, 2)), np.square(columns).sum(axis=0)
 
         def run(rows: np.ndarray) -> np.ndarray:
-            rows = rows.astype(np.float32, copy=False)
-            likeness = rows @ columns
-            _exponents(rows, squares, gamma, likeness)
-            margins = np.empty((len(rows), len(bias)), np.float32)
-            _margins(np.exp(likeness, out=likeness), starts, coefficients, bias, margins)
+            rows, margins = rows.astype(np.float32, copy=False), np.empty((len(rows), len(bias)), np.float32)
+            _margins(self.likeness(rows, squares, rows @ columns), starts, coefficients, bias, margins)
             return _scores(margins, classes)
 
         return run, classes
+
+
+class RbfSvm(_KernelSvm, frozen=True, tag="rbf-svm"):
+    def likeness(self, rows: np.ndarray, squares: np.ndarray, products: np.ndarray) -> np.ndarray:
+        _exponents(rows, squares, np.float32(self.gamma), products)
+        return np.exp(products, out=products)
+
+
+class PolySvm(_KernelSvm, frozen=True, tag="poly-svm"):
+    degree: Annotated[int, Meta(ge=1, le=8)]
+
+    def likeness(self, rows: np.ndarray, squares: np.ndarray, products: np.ndarray) -> np.ndarray:
+        return (products * np.float32(self.gamma) + np.float32(1)) ** self.degree
 
 
 def _scores(margins: np.ndarray, classes: int) -> np.ndarray:

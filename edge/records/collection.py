@@ -15,7 +15,7 @@ FOLDER = "patches"
 
 _WAITING = 6  # pictures between two turns of the disk; more would wear the card and add little
 _BLOCK = 4096  # what a small file really takes
-_SPARE_BYTES = 100 << 20  # of the disk, for the lots and the settings
+SPARE_BYTES = 100 << 20  # of the disk, for the lots and the settings
 
 
 def folder_name(label: str, most: int = 60) -> str:
@@ -56,7 +56,7 @@ class Collection:
 
     def save(self, quota_mb: float, classes: tuple[str, ...]) -> None:
         """Write what waits. Each class has an equal part of the quota."""
-        if not quota_mb or not classes or shutil.disk_usage(self.folder.parent).free < _SPARE_BYTES:
+        if not quota_mb or not classes or shutil.disk_usage(self.folder.parent).free < SPARE_BYTES:
             self._full = None
             self._waiting.clear()
             return

@@ -41,10 +41,15 @@ class Ledger:
     def __init__(self, state: Path) -> None:
         self.path = state / "lots.sqlite"
 
-    def save(self, lots: Iterable[Lot], events: Iterable[Event] = ()) -> None:
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
         with self._open() as (database, is_new):
             if is_new:
                 database.executescript(_SCHEMA)
+            yield database
+
+    def save(self, lots: Iterable[Lot], events: Iterable[Event] = ()) -> None:
+        with self.writing() as database:
             for lot in lots:
                 facts = lot.key, lot.model, lot.started, lot.seconds, lot.running, lot.unsorted, json.dumps(lot.faults)
                 database.execute(_SAVE_LOT, (*facts, lot.name))

@@ -29,10 +29,10 @@ def as_csv(records: list[Lot]) -> bytes:
     for lot in records:
         for row in classes_of(lot) or [{}]:
             cells = facts_of(lot) | row | {"faults": " ".join(lot.faults)}
-            writer.writerow({key: _as_text(cell) for key, cell in cells.items()})
+            writer.writerow({key: as_text(cell) for key, cell in cells.items()})
     return text.getvalue().encode("utf-8-sig")  # the mark tells Excel that it is UTF-8
 
 
-def _as_text(cell: object) -> object:
+def as_text(cell: object) -> object:
     """Keep a spreadsheet from taking a name for a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

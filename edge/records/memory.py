@@ -10,7 +10,8 @@ from calibration.background import Background
 from edge.errors import SortbinError
 from edge.files import as_record
 from edge.inference import model_file
-from edge.inference.model import Classifier
+from edge.inference.model import Classifier, Model
+from edge.inference.surface_model import Inspector
 from edge.keys import Table, overlaid, salvage
 from edge.phrases import _, reason
 from edge.records.belt_file import parse_belt
@@ -24,7 +25,7 @@ from edge.sorting.routing import routes
 @dataclass(frozen=True)
 class Named:
     name: str
-    classifier: Classifier
+    classifier: Classifier | Inspector
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ class Outfit:
     belt: Background | None = None
     belt_problem: str = ""
 
+    @property
+    def product(self) -> Model | None:
+        """The model, if it is one of separate objects."""
+        return self.model.classifier.model if self.model and isinstance(self.model.classifier, Classifier) else None
+
     def time_now(self) -> str:
         """Return the board's time in UTC, or the local time that was typed on the console, with no zone."""
         if self.index.clock_offset_s is None:
@@ -47,7 +53,7 @@ class Outfit:
         return f"{datetime.now(UTC) + timedelta(seconds=self.index.clock_offset_s):%Y-%m-%dT%H:%M:%S}"
 
 
-def check_pair(classifier: Classifier | None, rig: Rig | None) -> None:
+def check_pair(classifier: Classifier | Inspector | None, rig: Rig | None) -> None:
     if classifier and rig:
         routes(classifier.model.classes, classifier.model.keep, rig.outlet)
 

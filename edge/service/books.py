@@ -7,7 +7,7 @@ import numpy as np
 from edge.clock import SECOND_NS, Clock
 from edge.records.lot import PASSED, Lot
 from edge.service.keeper import Keeper
-from edge.sorting.loop import Sorter
+from edge.sorting.loop import Loop
 from edge.sorting.routing import PASS
 
 _POST_EVERY_NS = SECOND_NS // 2
@@ -38,7 +38,7 @@ class Books:
             self._keeper.remember(self.lot)
             self._closed_ns = self._clock()
 
-    def count(self, verdicts: np.ndarray, sorter: Sorter, unsorted: int) -> None:
+    def count(self, verdicts: np.ndarray, sorter: Loop, unsorted: int) -> None:
         if not (lot := self.lot):
             return
         if lot.running:

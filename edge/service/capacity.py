@@ -4,19 +4,24 @@ import math
 import time
 from dataclasses import dataclass
 from itertools import islice
+from typing import cast
 
 import numpy as np
 from msgspec.structs import replace
 
 from calibration.background import from_frames
 from edge.cameras.camera import frames_of
+from edge.inference.forest import Forest
 from edge.inference.gaussians import Gaussians
 from edge.inference.model import Classifier
 from edge.inference.model_file import load
 from edge.inference.projection import Likeness
+from edge.inference.scaling import ZScore
+from edge.inference.surface_model import Inspector
 from edge.inference.svm import RbfSvm
 from edge.phrases import _
 from edge.rig import REFERENCE, Control, Rig, SideCamera
+from edge.service.surface_capacity import SurfaceCapacity, measure_surface, warm_surface_kernels
 from edge.sorting.loop import Sorter
 from edge.sorting.rehearsal import rehearse
 from edge.virtual import DRAWN_MODEL, render
@@ -62,18 +67,25 @@ class Capacity:
 
 def warm_kernels() -> None:
     """Compile all that any model needs."""
-    rehearse(load(DRAWN_MODEL), REFERENCE)
+    warm_surface_kernels()
+    rehearse(drawn := cast(Classifier, load(DRAWN_MODEL)), REFERENCE)
     render.rehearse()
-    Measurer(list(FAMILY_OF))(load(DRAWN_MODEL).model.examples_of("ripe"))
-    rehearse(load(DRAWN_MODEL), replace(REFERENCE, side_camera=(SideCamera(device=1, direction="up", mm_per_px=1),)))
+    Measurer(list(FAMILY_OF))(drawn.model.examples_of("ripe"))
+    rehearse(drawn, replace(REFERENCE, side_camera=(SideCamera(device=1, direction="up", mm_per_px=1),)))
     ones = np.ones((2, 1), np.float32)
     Likeness(ones, 1.0).build(1)[0](ones)
     Gaussians(ones[None], ones[None, ..., None], ones.T, ones[0]).build(1)[0](ones)
+    ZScore(ones[0], ones[0]).build(1)[0](ones)
+    Forest(np.zeros(1, np.int32), np.full((1, 3), -1, np.int32), ones[0], ones.T).build(1)[0](ones)
     RbfSvm(ones, np.ones(2, np.int32), ones.T, ones[0], 1.0).build(1)[0](ones)
 
 
-def measure(classifier: Classifier, rig: Rig, speed_mm_s: float, grams: float, latency_ms: float | None) -> Capacity:
+def measure(
+    classifier: Classifier | Inspector, rig: Rig, speed_mm_s: float, grams: float, latency_ms: float | None
+) -> Capacity | SurfaceCapacity:
     """Objects are taken to be 15 mm, unless the model knows better. With no camera to time, latency is two frames."""
+    if isinstance(classifier, Inspector):
+        return measure_surface(classifier, rig)
     camera, model = rig.camera, classifier.model
     view, period_s = rig.belt.view((camera.width_px, camera.height_px)), 1 / camera.fps
     size_mm = (

@@ -18,8 +18,11 @@ def exports_of(keeper: Keeper, language: str) -> dict[str, Path | bytes]:
     store, backup = keeper.memory.store, pack_backup(keeper.memory)
     log = "".join(f"{each.time} {printable(in_language(each.text, language))}\n" for each in keeper.events())
     found: dict[str, Path | bytes] = {"lots.csv": as_csv(keeper.ledger.lots()), "log.txt": log.encode()}
+    if defects := keeper.defects.as_csv():
+        found["defects.csv"] = defects
     for entry in keeper.memory.now.index.models:
         if entry.taught:
             found[f"taught/{folder_name(entry.name)}-{entry.digest[:8]}{MODEL_SUFFIX}"] = store.path_of(entry.digest)
     found[f"backups/{digest_of(backup)[:8]}{BACKUP_SUFFIX}"] = backup
-    return found | {path.relative_to(store.state).as_posix(): path for path in keeper.collection.files()}
+    pictures = [*keeper.defects.pictures(), *keeper.collection.files()]
+    return found | {path.relative_to(store.state).as_posix(): path for path in pictures}

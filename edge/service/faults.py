@@ -29,6 +29,10 @@ ADVICE = {
     "late-shots": _("Rejects pass before their valves can open. Slow the belt, or move the nozzles further away."),
     "not-aimed": _("Rejects pass that no valve can blow at. Check the valves' limits, or type calibrate sheet."),
     "not-followed": _("Objects pass without being judged. Check the side guides, or type calibrate sheet."),
+    "board-not-followed": _(
+        "A board is in view, and is not seen to move. Check the belt, the lens and direction, or fit an encoder."
+    ),
+    "board-hidden": _("Something hides part of the board. Wipe the lens. If it belongs there, add it to blind_px."),
     "speed-changed": _(
         "The belt changed speed with rejects on their way to a gate. Keep it steady, or fit an encoder."
     ),

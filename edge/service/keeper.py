@@ -8,10 +8,12 @@ from pathlib import Path
 from edge.errors import DamagedError, SortbinError, printable
 from edge.phrases import _, reason
 from edge.records.collection import Collection
+from edge.records.defect_log import DefectLog
 from edge.records.intake import Intake
 from edge.records.ledger import INTERRUPTED, Ledger
-from edge.records.lot import CHANGE, Event, Lot
+from edge.records.lot import CHANGE, FAULT, Event, Lot
 from edge.records.memory import Memory
+from edge.service.faults import Fault
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +25,7 @@ class Keeper:
     def __init__(self, memory: Memory, inbox: Path | None) -> None:
         self.memory, self.intake = memory, Intake(memory, inbox, self.note)
         self.ledger, self.collection = Ledger(memory.store.state), Collection(memory.store.state)
+        self.defects = DefectLog(self.ledger)
         self._unsaved: dict[str, Lot] = {}
         self._events: deque[Event] = deque(maxlen=_UNSAVED_EVENTS)
         self._posting, self.working, self._closing = threading.Lock(), threading.RLock(), threading.Event()
@@ -40,6 +43,9 @@ class Keeper:
         log.info("%s", printable(text))
         with self._posting:
             self._events.append(Event(self.memory.now.time_now(), kind, text))
+
+    def note_fault(self, fault: Fault) -> None:
+        self.note(FAULT, _("Fault {}: {}", fault.name, fault.advice))
 
     def remember(self, lot: Lot) -> None:
         for (name, _outlet), count in () if "too-many-rejects" in lot.faults else lot.counts.items():
@@ -83,6 +89,7 @@ class Keeper:
             with self._posting:
                 self._unsaved = {key: lot for key, lot in self._unsaved.items() if lot not in lots}
                 self._events = deque(list(self._events)[len(events) :], _UNSAVED_EVENTS)
+            self.defects.save()
 
     def start(self) -> None:
         self._thread.start()

@@ -19,8 +19,7 @@ from edge.cameras.several import Cameras
 from edge.errors import SortbinError
 from edge.files import write_bytes
 from edge.inference.model_file import load
-from edge.phrases import _, reason
-from edge.records.lot import FAULT
+from edge.phrases import reason
 from edge.rig import REFERENCE, Rig
 from edge.service.faults import Fault
 from edge.service.keeper import Keeper
@@ -87,7 +86,7 @@ def _open(machine: Machine, keeper: Keeper, stack: ExitStack, stay_up: bool) -> 
 def _carry_on(service: Service, last: Service | None) -> None:
     """New wiring is no reason to start the feeder, or to forget a fault."""
     if service.standing and service.standing != (last and last.standing):
-        service.keeper.note(FAULT, _("Fault {}: {}", service.standing.name, service.standing.advice))
+        service.keeper.note_fault(service.standing)
     if last is None:
         service.boot()
     elif last.fault and not (last.standing or service.standing):

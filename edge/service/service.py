@@ -7,9 +7,9 @@ from enum import Enum, auto
 from calibration.background import Background
 from edge.cameras.camera import Frame, LiveCamera
 from edge.clock import SECOND_NS, Clock
-from edge.phrases import _
-from edge.records.lot import FAULT
-from edge.records.memory import Named
+from edge.inference.model import Classifier
+from edge.inference.surface_model import Inspector
+from edge.records.memory import Named, Outfit
 from edge.rig import Rig
 from edge.service.books import Books
 from edge.service.faults import Fault
@@ -17,8 +17,11 @@ from edge.service.keeper import Keeper
 from edge.service.learning import Learning
 from edge.service.line import Line
 from edge.service.meter import Meter
+from edge.service.object_line import ObjectLine
 from edge.service.panel import Panel
+from edge.service.surface_line import SurfaceLine
 from edge.sorting.loop import Sorter
+from edge.sorting.surface_loop import SurfaceSorter
 from edge.valves.link import setup_for
 from edge.valves.outputs import Outputs, ValvesDeadError
 
@@ -166,7 +169,7 @@ class Service:
         except ValvesDeadError:
             self.fault, self.phase = Fault("valves-dead"), Phase.FAULT
             self.books.close(self.fault.name)
-            self.keeper.note(FAULT, _("Fault {}: {}", self.fault.name, self.fault.advice))
+            self.keeper.note_fault(self.fault)
             raise
 
     def fail(self, fault: Fault) -> None:
@@ -174,40 +177,55 @@ class Service:
         self.fault = fault
         self.panel.halt()
         self.books.close(fault.name)
-        self.keeper.note(FAULT, _("Fault {}: {}", fault.name, fault.advice))
+        self.keeper.note_fault(fault)
 
     def _take(self, frame: Frame) -> bool:
         """Say whether the frame was sorted."""
         began_ns, objects, line = self.clock(), 0, None if self.is_attended else self.line
         if line and (objects := line.take(frame)):
             self.active_ns = began_ns
-        elif not line and self.phase == Phase.STARTING and (belts := self._learning.take(frame)):
-            self._open_line(*belts)
+        elif not line and self.phase == Phase.STARTING:
+            self._open_line_on(frame)
         if self.onlooker:
             self.onlooker(frame)
         self.meter.count_frame(objects, began_ns)
         return bool(line and not line.is_blind)
 
+    def _open_line_on(self, frame: Frame) -> None:
+        if self.model and isinstance(inspector := self.model.classifier, Inspector):
+            size_px = frame.pixels.shape[1], len(frame.pixels)
+            sorter = SurfaceSorter(inspector, self.rig, size_px, self.camera.period_ns, self.panel, self.clock)
+            self.line = SurfaceLine(sorter, self.books, self.keeper)
+            self.line.use(inspector, self.outfit.index.choices)
+            self._enter(self.phase)
+        elif belts := self._learning.take(frame):
+            self._open_line(*belts)
+
     def _open_line(self, background: Background, *sides: Background) -> None:
-        if self.model:
+        if self.model and isinstance(self.model.classifier, Classifier):
             classifier, period_ns = self.model.classifier, self.camera.period_ns
             sorter = Sorter(classifier, (), self.rig, background, period_ns, self.panel, self.clock, sides)
-            self.line = Line(sorter, background is self.outfit.belt, self.books, self.keeper.collection)
+            self.line = ObjectLine(sorter, background is self.outfit.belt, self.books, self.keeper.collection)
             self.line.use(classifier, self.outfit.index.choices)
             self._enter(self.phase)
 
+    def must_stop_for(self, new: Outfit) -> bool:
+        """Say whether some settings bring another rig, belt or mode, and so need a new line."""
+        other_mode = self.line and new.model and type(new.model.classifier) is not type(self.line.sorter.classifier)
+        return bool(new.rig != self.rig or new.belt is not self.outfit.belt or other_mode)
+
     def adopt(self) -> None:
-        """Take up new settings between two frames. A new rig or belt waits until nothing is being sorted."""
+        """Take up new settings between two frames. What needs a new line waits until nothing is being sorted."""
         old, new = self.outfit, self.keeper.memory.now
         if new is old or self.standing or not new.rig:
             return
-        if new.rig != self.rig or new.belt is not old.belt:
+        if self.must_stop_for(new):
             if self.is_running or self.is_outdated:
                 return
             same_picture = new.rig.camera == self.rig.camera and new.belt is old.belt
             line, self.line, self.rig, self.outfit = self.line, None, new.rig, new
             self._adjust_camera()
-            if line and line.is_trusted and same_picture:
+            if isinstance(line, ObjectLine) and line.is_trusted and same_picture:
                 self._open_line(*(finder.background for finder in line.finders))
         self.outfit = new
         if self.line and new.model and (new.model is not old.model or new.index.choices != old.index.choices):

@@ -37,6 +37,7 @@ class Status:
 
 def status_of(service: Service) -> Status:
     lot, fault, line = service.books.lot, service.fault, service.line
+    light, dirt = line.conditions if line else (None, None)
     return Status(
         state=_STATES.get(service.phase, "sorting"),
         phase=service.phase.name.lower(),
@@ -48,8 +49,8 @@ def status_of(service: Service) -> Status:
         shares=lot.shares(passed_only=False) if lot else {},
         ejected_share=lot.ejected_share if lot else 0,
         rates=service.meter.rates(),
-        light=round(float(line.sorter.finder.lighting.light.mean()), 3) if line else None,
-        dirt=round(line.sight.dirt, 3) if line else None,
+        light=light,
+        dirt=dirt,
         fault=fault.name if fault else None,
         advice=fault.advice if fault else None,
         warnings=[text for text in _warnings(service) if text],
@@ -61,7 +62,9 @@ def status_of(service: Service) -> Status:
 def _warnings(service: Service) -> list[str]:
     keeper, outfit, line = service.keeper, service.outfit, service.line
     found = [service.camera.problem, keeper.problem, keeper.intake.refusal, keeper.memory.store.problem]
-    found += [outfit.belt_problem, *map(recalled, outfit.index.notices), *(line.sight.warnings if line else [])]
+    found += [outfit.belt_problem, *map(recalled, outfit.index.notices), *(line.warnings if line else [])]
+    if service.is_running and keeper.memory.now.model is not outfit.model and service.must_stop_for(keeper.memory.now):
+        found.append(_("The new model waits until sorting stops."))
     if service.is_attended:
         found.append(_("A command is still under way. End it, or type cancel."))
     if INTERRUPTED in keeper.last_faults and not service.books.lot:

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
-from edge.inference.model import Model
+from edge.inference.model import Trained
 from edge.rig import Outlet
 from edge.sorting.routing import PASS, routes
 
@@ -41,8 +41,12 @@ class Choices(Struct, frozen=True):
         """Return what each class's score is multiplied by: a step of sensitivity is a factor of two."""
         return np.exp2([self.sensitivity.get(name, 0) for name in classes]).astype(np.float32)
 
-    def expected_trade(self, model: Model, outlets: Sequence[Outlet]) -> tuple[float, float]:
-        """Return the shares of good objects lost and of rejects missed, among the model's held-out objects."""
+    def expected_trade(self, model: Trained, outlets: Sequence[Outlet]) -> tuple[float, float | None]:
+        """Return the shares of good objects lost and of rejects missed, among the model's held-out objects.
+
+        The second is None if it has seen no reject.
+        """
         passes, held_out = self.route(model.classes, model.keep, outlets) == PASS, model.held_out
         good, passed = passes[held_out.labels], passes[(held_out.scores * self.weights(model.classes)).argmax(axis=1)]
-        return float((good & ~passed).sum() / max(good.sum(), 1)), float((~good & passed).sum() / max((~good).sum(), 1))
+        missed = None if good.all() and not passes.all() else float((~good & passed).sum() / max((~good).sum(), 1))
+        return float((good & ~passed).sum() / max(good.sum(), 1)), missed

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from calibration.background import Background
 from edge.cameras.camera import Frame
 from edge.clock import FAR_FUTURE_NS, Clock
 from edge.inference.model import Classifier
+from edge.inference.surface_model import Inspector
 from edge.rig import Rig
 from edge.sorting.choices import Choices
 from edge.sorting.contrast import stain_limits
@@ -31,9 +33,57 @@ class Troubles:
     blind_gaps: int  # runs of dropped frames so long that an object could cross the view unseen
     unjudged: int
     unaimed: int
+    striped_frames: int
 
 
-class Sorter:
+Judge = TypeVar("Judge", Classifier, Inspector)
+
+
+class Loop(Generic[Judge]):
+    """What sorting objects and inspecting a surface share: routes, triggers, valves and the count of troubles."""
+
+    def __init__(
+        self, classifier: Judge, rig: Rig, size_px: tuple[int, int], period_ns: int, valves: Valves, clock: Clock
+    ) -> None:
+        self.classifier: Judge = classifier
+        self.rig, self.view, self.trigger = rig, rig.belt.view(size_px), trigger_for(rig, period_ns)
+        self._valves, self._clock, self._period_ns = valves, clock, period_ns
+        self._last_ns: int | None = None
+        self._dropped_frames = self._blind_gaps = self.striped_frames = 0
+
+    def choose(self, keep: Sequence[str], choices: Choices) -> None:
+        classes = self.classifier.model.classes
+        self.route, self._weights = choices.route(classes, keep, self.rig.outlet), choices.weights(classes)
+
+    def resume(self) -> None:
+        """Carry on after frames that were left out on purpose."""
+        self._last_ns = None
+        self.trigger.forget()
+
+    @property
+    def speed_mm_s(self) -> float:
+        """NaN until something has been seen to move."""
+        raise NotImplementedError
+
+    @property
+    def unjudged(self) -> int:
+        raise NotImplementedError
+
+    @property
+    def troubles(self) -> Troubles:
+        misses, trigger, gaps = self._valves.misses, self.trigger, (self._dropped_frames, self._blind_gaps)
+        late = misses.late + trigger.late
+        return Troubles(late, misses.cut, *gaps, self.unjudged, trigger.aimer.unaimed, self.striped_frames)
+
+    def _count_drops(self, exposed_ns: int) -> None:
+        gap_ns = 0 if self._last_ns is None else exposed_ns - self._last_ns
+        if (dropped := round(gap_ns / self._period_ns) - 1) > 0:
+            self._dropped_frames += dropped
+            self._blind_gaps += self.speed_mm_s * gap_ns / 1e9 > 0.7 * self.view.length_mm
+        self._last_ns = exposed_ns
+
+
+class Sorter(Loop[Classifier]):
     def __init__(
         self,
         classifier: Classifier,
@@ -45,13 +95,10 @@ class Sorter:
         clock: Clock,
         side_backgrounds: Sequence[Background] = (),
     ) -> None:
-        self.classifier, self.rig, self.view = classifier, rig, rig.belt.view(background.size_px)
+        super().__init__(classifier, rig, background.size_px, period_ns, valves, clock)
         self.finder = Finder(background)
         self.sides = [SideView(n, rig.side_camera[n], each) for n, each in enumerate(side_backgrounds)]
-        self.tracker, self.trigger = Tracker(self.view, period_ns, len(self.sides)), trigger_for(rig, period_ns)
-        self._valves, self._clock, self._period_ns = valves, clock, period_ns
-        self._last_ns: int | None = None
-        self._dropped_frames = self._blind_gaps = 0
+        self.tracker = Tracker(self.view, period_ns, len(self.sides))
         self.measured: tuple[Patches, np.ndarray] | None = None  # in the last frame, with their scores
         self.use(classifier)
         self.choose(keep, Choices())
@@ -78,7 +125,7 @@ class Sorter:
         self._count_drops(frame.exposed_ns)
         return verdicts
 
-    def finish(self) -> np.ndarray:
+    def finish(self, last: Frame | None = None) -> np.ndarray:
         """Fix the verdicts of all that is still in view, when no more frames will come."""
         return self._fire(self._clock(), ending=True)
 
@@ -93,30 +140,18 @@ class Sorter:
         self.tracker.forget_scores()
 
     def choose(self, keep: Sequence[str], choices: Choices) -> None:
-        classes = self.classifier.model.classes
-        self.route, self._weights = choices.route(classes, keep, self.rig.outlet), choices.weights(classes)
+        super().choose(keep, choices)
         self._badness = self.classifier.model.badness(self.classifier.model.fuse, self.route != PASS)
 
-    def resume(self) -> None:
-        """Carry on after frames that were left out on purpose."""
-        self._last_ns = None
-        self.trigger.forget()
+    @property
+    def speed_mm_s(self) -> float:
+        return self.tracker.speed_mm_s
 
     @property
-    def troubles(self) -> Troubles:
-        misses, gaps = self._valves.misses, (self._dropped_frames, self._blind_gaps)
-        return Troubles(
-            misses.late + self.trigger.late, misses.cut, *gaps, self.tracker.unjudged, self.trigger.aimer.unaimed
-        )
+    def unjudged(self) -> int:
+        return self.tracker.unjudged
 
     def _fire(self, now_ns: int, ending: bool = False) -> np.ndarray:
         verdicts = self.tracker.settle(self.route, self._weights, self.trigger.outlets, now_ns, ending)
         self._valves.schedule(self.trigger.shots(verdicts, self._clock()))
         return verdicts
-
-    def _count_drops(self, exposed_ns: int) -> None:
-        gap_ns = 0 if self._last_ns is None else exposed_ns - self._last_ns
-        if (dropped := round(gap_ns / self._period_ns) - 1) > 0:
-            self._dropped_frames += dropped
-            self._blind_gaps += self.tracker.speed_mm_s * gap_ns / 1e9 > 0.7 * self.view.length_mm
-        self._last_ns = exposed_ns

@@ -46,7 +46,8 @@ class Feeder:
         """Return the objects that the scene says lie still in view."""
         rng, view = np.random.default_rng([seed, 7]), self._scene.view
         bodies = [
-            self._body(self._sprites[n], rng) for n in rng.integers(len(self._sprites), size=self._scene.dirt.stuck)
+            self._body(self._sprites[n], rng)
+            for n in rng.integers(len(self._sprites) or 1, size=self._scene.dirt.stuck * bool(self._sprites))
         ]
         for body in bodies:
             body.start_mm, body.across_mm = rng.uniform(-0.4, 0.4, 2) * (view.length_mm, view.width_mm)

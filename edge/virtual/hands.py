@@ -16,6 +16,8 @@ _FIXED = ("width_px", "height_px", "fps")
 
 def _pour(world: World, words: Words, rng: np.random.Generator) -> str:
     count = words.whole_number(1, 500)
+    if not world.feeder.labels:
+        raise SortbinError(_("This virtual rig has only boards."))
     label = words.choice(world.feeder.labels) if words else None
     world.prop = None
     world.feeder.pour(count, label, _POUR_PER_S, world.now_ns)

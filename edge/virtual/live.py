@@ -77,7 +77,7 @@ class LiveRig:
 
     def is_clear(self) -> bool:
         self._control.send("truth")
-        return not self._control.recv()[1]
+        return self._control.recv()[1]
 
     def close(self) -> None:
         if self.link:

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from edge.virtual import hands
+from edge.virtual.board_world import world_of
 from edge.virtual.render import rehearse
 from edge.virtual.wire import EDGE, open_bank
 from edge.virtual.world import Simulation, World
@@ -44,7 +45,7 @@ def _serve(world: World, control: Connection, wire: int, until_ns: int) -> None:
                 case "act", words:
                     control.send(hands.act(world, words))
                 case "truth":
-                    control.send((world.truth, len(world.bodies)))
+                    control.send((world.truth, world.is_clear))
 
 
 def main() -> None:
@@ -54,7 +55,7 @@ def main() -> None:
     rehearse()
     with suppress(EOFError, ConnectionError):
         simulation, first_ns = control.recv()
-        world, bank = World(simulation, first_ns), open_bank(Path(sys.argv[1]))
+        world, bank = world_of(simulation, first_ns), open_bank(Path(sys.argv[1]))
         slots, stale_ns = slots_in(memory_fd, simulation), (SLOTS - 2) * world.scene.period_ns
         gc.freeze()
         for count, (exposed_ns, delivered_ns) in enumerate(world.exposures()):

@@ -10,13 +10,14 @@ import msgspec
 from edge.cameras.camera import LiveCamera
 from edge.cameras.clip import read_frame
 from edge.errors import SortbinError
-from edge.photo_set import is_split, list_photos
+from edge.photo_set import held_back, list_photos, pictures_under
 from edge.records.index import Entry
 from edge.records.memory import Memory
 from edge.records.store import Store, digest_of
 from edge.rig import REFERENCE, CameraSettings, Rig, safely_wired, with_feeder
 from edge.valves.outputs import Outputs
 from edge.virtual import DRAWN_MODEL
+from edge.virtual.boards import Plank, board_line
 from edge.virtual.drawn import draw_cherries
 from edge.virtual.live import LiveRig
 from edge.virtual.scene import load_scene
@@ -34,7 +35,7 @@ class Practice:
     def __init__(
         self, scene: Path | None, photos: Path | None, rate: float, seed: int, state: Path, group_by: str | None
     ) -> None:
-        self.group_by = group_by
+        self.group_by, self._scene_file = group_by, scene
         self.scene, self.photos, self.rate, self.seed, self.bank = (
             load_scene(scene),
             photos,
@@ -60,14 +61,19 @@ class Practice:
 
     @contextmanager
     def machine(self, memory: Memory, rig: Rig) -> Iterator[tuple[LiveCamera, Outputs]]:
-        sprites, model = self._sprites(), memory.now.model
+        scene, model = self.scene, memory.now.model
+        planks: tuple[Plank, ...] = ()
+        if model and not memory.now.product:
+            photos = pictures_under(held_back(self.photos)) if self.photos else []
+            scene, planks = board_line(rig, self._scene_file, photos, self.seed)
+        sprites = [] if planks else self._sprites()
         good = {sprite.label for sprite in sprites} & {*(model.classifier.model.keep if model else ())} or {"ripe"}
         try:
             suited = msgspec.convert(memory.now.table.get("camera", {}), CameraSettings)
         except msgspec.ValidationError:
             suited = rig.camera
         simulation = Simulation(
-            self.scene, sprites, frozenset(good), self.rate, self.seed, rig.control, suited, len(rig.side_camera)
+            scene, sprites, frozenset(good), self.rate, self.seed, rig.control, suited, len(rig.side_camera), planks
         )
         live, self.waiting = self.waiting or LiveRig(self.bank), None
         with closing(live):
@@ -76,12 +82,13 @@ class Practice:
             with suppress(EOFError, ConnectionError):
                 truth = live.truth()
                 shares = (100 * (truth.ejected_share(good) or 0) for good in (False, True))
-                log.info("Simulated: %d fed, %.1f%% of rejects removed, %.1f%% of good lost.", truth.fed, *shares)
+                summary = "{} fed, {:.1f}% of rejects removed, {:.1f}% of good lost.".format(truth.fed, *shares)
+                log.info("Simulated: %s", truth.marking or summary)
 
     def _sprites(self) -> list[Sprite]:
         if self.photos is None:
             return draw_cherries(_DRAWN_PER_CLASS, self.seed + 1)
-        photos = list_photos(self.photos / "test" if is_split(self.photos) else self.photos)
+        photos = list_photos(held_back(self.photos))
         some = photos[:: len(photos) // _MAX_PHOTOS + 1]
         if not (sprites := cut_out_all(some, self.group_by, (read_frame(photo.path) for photo in some))):
             raise SortbinError(f"No object was found in the photos of {self.photos}. Give other photos.")

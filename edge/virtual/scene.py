@@ -8,7 +8,8 @@ from msgspec import Meta
 
 from calibration.geometry import View
 from edge.files import Settings, read_toml
-from edge.rig import REFERENCE, Belt, Outlet
+from edge.rig import REFERENCE, Belt, Outlet, Rig
+from edge.virtual import timber
 from edge.virtual.drawn import BELT_BGR
 from edge.virtual.travel import Travel
 
@@ -65,6 +66,13 @@ class Dirt(Settings, frozen=True):
     stuck: Count = 0
 
 
+class Board(Settings, frozen=True):
+    gap_mm: Annotated[float, Meta(ge=0, le=100_000)] = 100.0  # between boards
+    conveyor_rgb: tuple[Level, Level, Level] = timber.BELT_BGR[::-1]
+    stripes: Share = 0.0  # of frames, which have a black capture stripe
+    cameras_mm: Annotated[tuple[float, ...], Meta(max_length=3)] = ()  # how far across each side camera is
+
+
 class Mishap(Settings, frozen=True):
     kind: Literal["camera-silent", "camera-slow", "lamp-dark", "lens-blocked", "no-air", "button-pressed", "belt-stops"]
     at_s: Annotated[float, Meta(ge=0, le=1e6)]  # from the rig's first frame
@@ -77,6 +85,7 @@ class Scene(Settings, frozen=True):
     camera: Optics = Optics()
     feed: Feed = Feed()
     dirt: Dirt = Dirt()
+    board: Board = Board()
     mishap: tuple[Mishap, ...] = ()
 
     def __post_init__(self) -> None:
@@ -97,6 +106,10 @@ class Scene(Settings, frozen=True):
     def to_image(self, along_mm: float, across_mm: float) -> tuple[float, float]:
         return self.view.to_image(along_mm - self.camera.shift_along_mm, across_mm - self.camera.shift_across_mm)
 
+    def to_belt(self, x_px: float, y_px: float) -> tuple[float, float]:
+        along_mm, across_mm = self.view.to_belt(x_px, y_px)
+        return along_mm + self.camera.shift_along_mm, across_mm + self.camera.shift_across_mm
+
     @property
     def size_px(self) -> float:
         return self.feed.size_mm / self.belt.mm_per_px
@@ -108,3 +121,12 @@ class Scene(Settings, frozen=True):
 
 def load_scene(path: Path | None) -> Scene:
     return Scene() if path is None else read_toml(path, Scene, "scene file")
+
+
+def board_scene(rig: Rig, width_px: int) -> Scene:
+    """Return the scene for boards where none is given: as the rig file says, at 1 m/s, and so many pixels across."""
+    across_px = min(max(width_px, 128), 2048)
+    size = (across_px, 480) if rig.belt.direction in ("down", "up") else (480, across_px)
+    feed = Feed(speed_mm_s=1000.0, size_mm=min(48 * rig.belt.mm_per_px, 500))
+    board = Board(cameras_mm=tuple(each.across_mm for each in rig.side_camera))
+    return Scene(rig.belt, rig.outlet, Optics(*size, fps=60.0), feed, board=board)

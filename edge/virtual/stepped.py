@@ -10,14 +10,15 @@ from edge.typed import Words
 from edge.valves.ideal import IdealValves
 from edge.valves.timetable import Pulses
 from edge.virtual import hands
-from edge.virtual.world import Simulation, Truth, World
+from edge.virtual.board_world import world_of
+from edge.virtual.world import Simulation, Truth
 
 
 class SteppedRig:
     problem = ""
 
     def __init__(self, simulation: Simulation) -> None:
-        self.world, self.clock = World(simulation, 0), VirtualClock()
+        self.world, self.clock = world_of(simulation, 0), VirtualClock()
         self.period_ns = simulation.scene.period_ns
         self._exposures = self.world.exposures()
         self._next = next(self._exposures)
@@ -54,7 +55,7 @@ class SteppedRig:
         return self.world.truth
 
     def is_clear(self) -> bool:
-        return not self.world.bodies
+        return self.world.is_clear
 
     def close(self) -> None:
         pass

@@ -9,10 +9,13 @@ from calibration.background import from_frames
 from edge.cameras.camera import Frame, frames_of
 from edge.errors import SortbinError
 from edge.inference.model import Classifier
+from edge.inference.surface_model import Inspector
 from edge.rig import Rig
 from edge.sorting.loop import Sorter, Troubles
+from edge.sorting.modes import sorter_for
 from edge.sorting.rehearsal import rehearse
 from edge.sorting.routing import PASS
+from edge.sorting.surface_loop import SurfaceSorter
 from edge.virtual.stepped import SteppedRig
 from edge.virtual.world import Truth
 
@@ -31,11 +34,11 @@ class Trial:
 
 def run_trial(
     machine: "SteppedRig | LiveRig",
-    classifier: Classifier,
+    classifier: Classifier | Inspector,
     keep: Sequence[str],
     rig: Rig,
     seconds: float,
-    watch: Callable[[Sorter, Frame], None] = lambda sorter, frame: None,
+    watch: Callable[[Sorter | SurfaceSorter, Frame], None] = lambda sorter, frame: None,
 ) -> Trial:
     """Learn the empty belt, feed for some seconds, and sort on until the belt is clear. The rig must have a feeder."""
     rehearse(classifier, rig)
@@ -43,9 +46,10 @@ def run_trial(
         [each.pixels.copy() for each in (frame, *frame.sides) if each]
         for frame in islice(frames_of(machine), _LEARN_FRAMES)
     ]
-    background, *sides = map(from_frames, zip(*empty, strict=True))
+    backgrounds = [] if isinstance(classifier, Inspector) else list(map(from_frames, zip(*empty, strict=True)))
     outputs, feeder = machine.valves(rig), cast(int, rig.control.feeder)
-    sorter = Sorter(classifier, keep, rig, background, machine.period_ns, outputs, machine.clock, sides)
+    size_px = empty[0][0].shape[1], len(empty[0][0])
+    sorter = sorter_for(classifier, keep, rig, size_px, backgrounds, machine.period_ns, outputs, machine.clock)
     outputs.set(feeder, True)
     start_ns, feeding = machine.clock(), True
     for frame in dropwhile(lambda frame: frame.exposed_ns < start_ns, frames_of(machine)):

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from edge.rig import CameraSettings, Control
+from edge.virtual.boards import Marking, Plank
 from edge.virtual.bodies import Body
 from edge.virtual.feeder import Feeder
 from edge.virtual.jets import Jets
@@ -29,6 +30,7 @@ class Simulation:
     control: Control  # where the feeder and the switches are wired
     camera: CameraSettings = field(default_factory=CameraSettings)  # the settings under which the scene is as it says
     sides: int = 0  # further cameras, which are like the first and show other sides of each object
+    planks: tuple[Plank, ...] = ()  # if there are any, they are fed in place of objects
 
     @property
     def frames_shape(self) -> tuple[int, int, int, int]:
@@ -49,6 +51,7 @@ class Truth:
     marked: int = 0
     marked_hit: int = 0  # and went into the outlet that was meant
     strays: int = 0  # were meant to pass, and did not
+    marking: Marking | None = None  # of boards
 
     @property
     def fed(self) -> int:
@@ -76,6 +79,10 @@ class World:
         self._uncounted: Counter[bool] = Counter()
         self._rng = np.random.default_rng([simulation.seed, 3])
         self.change(scene)
+
+    @property
+    def is_clear(self) -> bool:
+        return not self.bodies
 
     def change(self, scene: Scene) -> None:
         """Alter the rig from now on. Fading and staining begin again."""
@@ -138,11 +145,7 @@ class World:
         )
         self.closed_switches.clear()
         self.closed_switches.update(pin for pin, closed in switches if closed and pin is not None)
-        self._renderer.render(
-            [*self._stuck, *self.bodies], self.prop, time_ns, frame, None if self.scene.feed.rolling else 0
-        )
-        for face, side in enumerate(frames[1:], 1):
-            self._renderer.render(self.bodies, None, time_ns, side, face)
+        self._draw(time_ns, frames)
         if "lamp-dark" in mishaps:
             frame //= 50
         if "lens-blocked" in mishaps:
@@ -151,14 +154,19 @@ class World:
 
     def note_marked(self, time_ns: int, x_px: float, y_px: float, outlet: str) -> None:
         """Note that the sorter meant to eject what it saw at a place. This scores its aim, and changes nothing."""
-        shift_mm = self.scene.camera.shift_along_mm, self.scene.camera.shift_across_mm
-        along_mm, across_mm = np.add(self.scene.view.to_belt(x_px, y_px), shift_mm)
+        along_mm, across_mm = self.scene.to_belt(x_px, y_px)
         time_ns = self.travel.belt_ns(time_ns)
         if self.bodies:
             nearest = min(
                 self.bodies, key=lambda b: (b.along_mm(time_ns) - along_mm) ** 2 + (b.across_mm - across_mm) ** 2
             )
             nearest.meant_for = outlet
+
+    def _draw(self, time_ns: int, frames: np.ndarray) -> None:
+        rolling = None if self.scene.feed.rolling else 0
+        self._renderer.render([*self._stuck, *self.bodies], self.prop, time_ns, frames[0], rolling)
+        for face, side in enumerate(frames[1:], 1):
+            self._renderer.render(self.bodies, None, time_ns, side, face)
 
     def _mishaps(self, time_ns: int) -> set[str]:
         seconds = (time_ns - self.first_ns) / 1e9

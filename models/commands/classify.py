@@ -11,22 +11,27 @@ from edge.commands import options
 @options.mm_per_px
 @options.as_json
 def classify(file: Path, photos: tuple[str, ...], mm_per_px: float | None, as_json: bool) -> None:
-    """Find and label every object in some photos."""
+    """Find and label every object, or every defect of a surface, in some photos."""
     from edge import Grader
     from edge.commands.output import print_json, print_table, progress, warn
-    from models.photos import read_photo
+    from models.photos import read_board, read_photo
 
-    grader, rows, empty = Grader(file, mm_per_px=mm_per_px), [], []
+    grader, rows, warnings = Grader(file, mm_per_px=mm_per_px), [], []
+    is_surface = grader.model.mode == "surface"
     for photo in progress(photos, "Grading"):
-        picture = read_photo(Path(photo))
+        picture, striped = (read_board if is_surface else read_photo)(Path(photo)), grader.striped_frames
         grader.mm_per_px = picture.mm_per_px(mm_per_px or grader.model.mm_per_px)
-        found = grader.grade(picture.pixels)
-        rows += [(photo, picture.original_box(each.box), each.label, round(each.confidence, 4)) for each in found]
-        empty += [] if found else [photo]
-    for photo in empty:
-        warn(f"No object was found in {photo}.")
-    keys = ("photo", "box", "label", "confidence")
+        for each in (found := grader.grade(picture.pixels)):
+            row = {"photo": photo, "box": picture.original_box(each.box), "label": each.label}
+            rows.append(row | {"confidence": round(each.confidence, 4)} | getattr(each, "__dict__", {}))
+        if grader.striped_frames > striped:
+            warnings.append(f"{photo} has black capture stripes, and was not inspected.")
+        elif not found and not (is_surface and grader.saw_board):
+            warnings.append(f"No {'board' if is_surface else 'object'} was found in {photo}.")
+    for text in warnings:
+        warn(text)
     if as_json:
-        print_json({"objects": [dict(zip(keys, row, strict=True)) for row in rows]})
+        print_json({"objects": rows, **({"striped_frames": grader.striped_frames} if is_surface else {})})
     else:
-        print_table(keys, ((*row[:3], f"{row[3]:.0%}") for row in rows))
+        keys = ("photo", "box", "label", "confidence", *["kind"] * is_surface)
+        print_table(keys, ([f"{row[key]:.0%}" if key == "confidence" else row[key] for key in keys] for row in rows))

@@ -1,3 +1,4 @@
+import math
 import sys
 from contextlib import closing
 from dataclasses import asdict
@@ -9,6 +10,7 @@ import click
 from edge.commands import options
 
 if TYPE_CHECKING:
+    from edge.virtual.boards import Marking
     from edge.virtual.live import LiveRig
     from edge.virtual.trial import Trial
     from edge.virtual.world import Simulation
@@ -21,6 +23,7 @@ _SLOW_MOTION_FPS = 30
 @click.option("--model", type=options.PATH, metavar="FILE", help="Use this model instead of training one.")
 @click.option("--rig", type=options.PATH, metavar="FILE", help="What the sorter believes. Default: the reference rig.")
 @options.keep
+@click.option("--boards", is_flag=True, help="Inspect moving boards. A model of a surface implies it.")
 @click.option("--seconds", type=options.Between(0.01, 86_400), default=10.0, help="How long to feed. Default: 10.")
 @click.option("--real-time", is_flag=True, help="Run by the wall clock, with the real valve process (Linux).")
 @options.video
@@ -34,6 +37,7 @@ def demo(
     model: Path | None,
     rig: Path | None,
     keep: tuple[str, ...],
+    boards: bool,
     seconds: float,
     real_time: bool,
     video: Path | None,
@@ -42,49 +46,40 @@ def demo(
     """Train, then sort on a virtual rig. It needs no hardware and no photos."""
     from edge.commands.output import note, progress
     from edge.errors import SortbinError
-    from edge.rig import REFERENCE, load_rig, with_feeder
-    from edge.sorting.routing import PASS, known_classes, routes
+    from edge.inference.model_file import load
+    from edge.rig import BOARD_REFERENCE, REFERENCE, load_rig, with_feeder
     from edge.video import recording
     from edge.virtual.film import belt_picture
-    from edge.virtual.scene import load_scene
     from edge.virtual.stepped import SteppedRig
     from edge.virtual.trial import run_trial
-    from edge.virtual.world import Simulation
-    from models.demo import prepare
+    from models.demo import Wishes, stage_boards, stage_objects
 
     if real_time and (video or sys.platform != "linux"):
         raise SortbinError("--real-time needs Linux, and cannot write --video. Leave one out.")
-    believed, true_scene = with_feeder(load_rig(rig) if rig else REFERENCE), load_scene(scene)
+    given = load(model) if model else None
+    boards = boards or bool(given and given.model.mode == "surface")
+    believed = with_feeder(load_rig(rig) if rig else BOARD_REFERENCE if boards else REFERENCE)
     with recording(video, _SLOW_MOTION_FPS) as film:
         note("Preparing a model and objects. The first run also compiles, for about half a minute.")
-        classifier, sprites = prepare(model, photos, seed, group_by, progress)
-        classes = classifier.model.classes
-        if believed.outlet[0].classes is None:
-            keep = keep or classifier.model.keep or known_classes(["ripe"], classes, "demo keeps if not given --keep")
-        keep = known_classes(keep, classes, "--keep names")
-        passing = zip(classes, routes(classes, keep, believed.outlet) == PASS, strict=True)
-        good = {name.casefold() for name, passes in passing if passes}
-        labels = frozenset(sprite.label for sprite in sprites if sprite.label.casefold() in good)
-        if good and not labels:
-            fed = ", ".join(sorted({sprite.label for sprite in sprites}))
-            raise SortbinError(
-                f"The rig would feed {fed}, and none of those is kept. Give --photos of this model's crop."
-            )
-        simulation = Simulation(
-            true_scene, sprites, labels, rate, seed, believed.control, sides=len(believed.side_camera)
-        )
+        wishes = Wishes(photos, rate, seed, scene, group_by, believed, keep)
+        classifier, keep, simulation = (stage_boards if boards else stage_objects)(given, wishes, progress)
+        true_scene = simulation.scene
         bar = iter(progress(range(round(seconds * true_scene.camera.fps)), "Sorting"))
 
         def watch(sorter: Any, frame: Any) -> None:
             next(bar, None)
-            if film and isinstance(machine, SteppedRig) and machine.world.bodies:
+            if film and isinstance(machine, SteppedRig) and not machine.is_clear():
                 film.add(belt_picture(machine.world, sorter, frame))
 
         machine = _live(simulation) if real_time else SteppedRig(simulation)
         with closing(machine):
             trial = run_trial(machine, classifier, keep, believed, seconds, watch)
         list(bar)
-    _report(trial, [outlet.name for outlet in true_scene.outlet], seconds, as_json)
+    _warn(trial)
+    if trial.truth.marking:
+        _report_marks(trial, trial.truth.marking, as_json)
+    else:
+        _report(trial, [outlet.name for outlet in true_scene.outlet], seconds, as_json)
 
 
 def _live(simulation: "Simulation") -> "LiveRig":
@@ -93,18 +88,35 @@ def _live(simulation: "Simulation") -> "LiveRig":
     return LiveRig().begin(simulation)
 
 
-def _report(trial: "Trial", outlets: list[str], seconds: float, as_json: bool) -> None:
-    from edge.commands.output import percent, print_json, print_table, say, warn
+def _warn(trial: "Trial") -> None:
+    from edge.commands.output import warn
     from edge.commands.summaries import warn_of
     from edge.service.faults import ADVICE
+
+    warn_of(trial.troubles)
+    if trial.fault:
+        warn(f"A bin would have stopped. {ADVICE[trial.fault]}")
+
+
+def _report_marks(trial: "Trial", marking: "Marking", as_json: bool) -> None:
+    from edge.commands.output import print_json, say
+
+    if not as_json:
+        say(f"Simulated: {marking}")
+        return
+    caught, worst_mm = marking.caught / marking.defects if marking.defects else None, marking.worst_mm
+    marks = asdict(marking) | {"worst_mm": round(worst_mm, 2) if math.isfinite(worst_mm) else None}
+    shares = {"rejects_removed": caught, "good_lost": None, "fault": trial.fault or None}
+    print_json({"simulated": True, "fed": marking.boards, **shares, "marking": marks, **asdict(trial.troubles)})
+
+
+def _report(trial: "Trial", outlets: list[str], seconds: float, as_json: bool) -> None:
+    from edge.commands.output import percent, print_json, print_table, say
 
     truth, troubles = trial.truth, trial.troubles
     removed, lost = truth.ejected_share(good=False), truth.ejected_share(good=True)
     hit = truth.marked_hit / truth.marked if truth.marked else None
     labels = sorted({label for label, _ in truth.bins})
-    warn_of(troubles)
-    if trial.fault:
-        warn(f"A bin would have stopped. {ADVICE[trial.fault]}")
     if as_json:
         bins = [
             {"outlet": name, "classes": {each: truth.bins[each, name] for each in labels}} for name in (None, *outlets)

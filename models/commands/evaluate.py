@@ -15,6 +15,7 @@ from edge.errors import SortbinError
 @click.option("--group-by", metavar="REGEX", help="Photos whose names match alike show one object.")
 @click.option("--fuse", type=click.Choice(["mean", "worst"]), help="Default: as the model's recipe says.")
 @click.option("--sizes", type=options.PATH, metavar="CSV", help="Names and diameters in mm, to check against.")
+@options.line
 @options.roc
 @options.as_json
 def evaluate(
@@ -25,6 +26,8 @@ def evaluate(
     group_by: str | None,
     fuse: Any,
     sizes: Path | None,
+    prevalence: float | None,
+    strips_per_hour: float | None,
     roc: Path | None,
     as_json: bool,
 ) -> None:
@@ -33,6 +36,7 @@ def evaluate(
 
     from edge.commands.output import print_json, progress, say, warn
     from edge.inference.model_file import load
+    from edge.inference.surface_model import Inspector
     from edge.photo_set import group_names, list_photos
     from models import evaluation
     from models.commands.tables import print_report, report_keys
@@ -42,7 +46,16 @@ def evaluate(
     if (views > 1) != bool(group_by) or (fuse and views == 1):
         raise SortbinError("--views, --group-by and --fuse go together. Try --views 3 --group-by '^[^_]+'.")
     check_plot_path(roc)
-    classifier, photos, measured = load(file), list_photos(folder), read_sizes(sizes) if sizes else None
+    if isinstance(classifier := load(file), Inspector):
+        from models.commands.surface import Traffic, evaluate_surface
+
+        if views > 1 or sizes:
+            raise SortbinError(f"--views and --sizes are for separate objects, and {file} is a model of a surface.")
+        evaluate_surface(classifier, folder, mm_per_px, roc, Traffic(prevalence, strips_per_hour), as_json)
+        return
+    if prevalence or strips_per_hour:
+        raise SortbinError(f"--prevalence and --strips-per-hour are for surfaces, and {file} is a model of objects.")
+    photos, measured = list_photos(folder), read_sizes(sizes) if sizes else None
     model = classifier.model
     if measured and not (measured.among(photos) and (mm_per_px or model.mm_per_px)):
         raise SortbinError("The model has no scale. Give --mm-per-px, or train it with --sizes.")

@@ -17,12 +17,24 @@ from edge.errors import SortbinError
 @click.option("--sizes", type=options.PATH, metavar="CSV", help="Names and diameters in mm, to work out the scale.")
 @click.option("--budget-us", type=options.Between(0, min_open=True), help="The most that one object may cost here.")
 @options.seed
+@click.option(
+    "--false-alarms", type=options.Share(), help="Of a surface: clear strips that may be flagged, such as 2%."
+)
+@options.line
 @click.option("--compare", is_flag=True, help="Also fit the recipe's rivals, and print them as one table.")
 @click.option("--test", type=options.PATH, metavar="DIR", help="With --compare, score each on these photos too.")
 @options.roc
 @options.as_json
 def train(
-    folder: Path, output: Path, compare: bool, test: Path | None, roc: Path | None, as_json: bool, **choices: Any
+    folder: Path,
+    output: Path,
+    compare: bool,
+    test: Path | None,
+    roc: Path | None,
+    as_json: bool,
+    prevalence: float | None,
+    strips_per_hour: float | None,
+    **choices: Any,
 ) -> None:
     """Learn from a folder of photos per class, and write a model."""
     from edge.commands.output import print_json, progress, say, warn
@@ -32,13 +44,23 @@ def train(
     from models import training
     from models.commands.tables import print_report, print_rivals, report_keys, rival_row
     from models.evaluation import examiner
+    from models.recipe import load_recipe
     from models.report import check_plot_path
+    from models.surface.recipe import SurfaceRecipe
     from models.validation import Caution
 
     if test and not compare:
         raise SortbinError("--test goes with --compare. To score one model, use 'sortbin evaluate'.")
     check_writable(output)
     check_plot_path(roc)
+    if isinstance(recipe := load_recipe(choices["recipe"]), SurfaceRecipe):
+        from models.commands.surface import Traffic, train_surface
+
+        traffic = Traffic(prevalence, strips_per_hour)
+        train_surface(folder, output, recipe, training.Options(**choices), compare, test, roc, traffic, as_json)
+        return
+    if choices["false_alarms"] or prevalence or strips_per_hour:
+        raise SortbinError("--false-alarms, --prevalence and --strips-per-hour are for surfaces. Add --recipe surface.")
     exam = list_photos(test) if test else None
     result = training.train(list_photos(folder), training.Options(**choices), progress, compare)
     chosen, model, course = result.chosen, result.chosen.classifier.model, result.course

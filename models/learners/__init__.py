@@ -4,16 +4,27 @@
 """
 
 from models.learners.bayes import BayesLearner
+from models.learners.limits import LimitsLearner
+from models.learners.linear import LdaLearner, LogisticLearner, SparseSvmLearner
 from models.learners.mlp import MlpLearner
 from models.learners.nets import ClassNetsLearner, SwarmNetLearner
 from models.learners.simple import FuzzyLearner, NearestLearner, RulesAlone
-from models.learners.svm import LinearSvmLearner, RbfSvmLearner, SwarmSvmLearner
+from models.learners.svm import LinearSvmLearner, PolySvmLearner, RbfSvmLearner, SwarmSvmLearner
+from models.learners.trees import AdaBoostLearner, ForestLearner, TreeLearner
 
 Learner = (
     MlpLearner
     | LinearSvmLearner
     | RbfSvmLearner
     | SwarmSvmLearner
+    | PolySvmLearner
+    | SparseSvmLearner
+    | LogisticLearner
+    | LdaLearner
+    | TreeLearner
+    | ForestLearner
+    | AdaBoostLearner
+    | LimitsLearner
     | BayesLearner
     | ClassNetsLearner
     | SwarmNetLearner

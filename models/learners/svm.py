@@ -11,7 +11,7 @@ from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.svm import SVC
 
 from edge.files import Settings
-from edge.inference.svm import LinearSvm, RbfSvm
+from edge.inference.svm import LinearSvm, PolySvm, RbfSvm
 from models.learners.lesson import Lesson, Positive
 from models.learners.swarm import swarm
 
@@ -36,16 +36,25 @@ class RbfSvmLearner(Settings, frozen=True, tag="svm-rbf"):
     lenience: Annotated[float, Meta(ge=0, le=10)] = 0.0  # the margin by which another class must beat the best grade
 
     def fit(self, lesson: Lesson) -> Any:
-        gamma = self.gamma or 1 / max(float(lesson.rows.var(axis=0).sum()), 1)
+        gamma = self.gamma or _usual_gamma(lesson)
         svm = SVC(C=self.c, gamma=gamma, class_weight="balanced").fit(lesson.rows, lesson.labels)
         return _Lenient(svm, lesson.best, self.lenience)
 
     def export(self, lenient: "_Lenient", rows: np.ndarray) -> RbfSvm:
-        svm = lenient.svm
-        vectors, counts = svm.support_vectors_.astype(np.float32), svm.n_support_.astype(np.int32)
-        return RbfSvm(
-            vectors, counts, _signed(svm, svm.dual_coef_), _signed(svm, svm.intercept_) + lenient.shifts, svm.gamma
-        )
+        vectors, counts, coefficients, bias = _weights(lenient.svm)
+        return RbfSvm(vectors, counts, coefficients, bias + lenient.shifts, lenient.svm.gamma)
+
+
+class PolySvmLearner(Settings, frozen=True, tag="svm-poly"):
+    c: Positive = 1.0
+    degree: Annotated[int, Meta(ge=1, le=8)] = 3
+
+    def fit(self, lesson: Lesson) -> Any:
+        svm = SVC(C=self.c, kernel="poly", degree=self.degree, gamma=_usual_gamma(lesson), coef0=1)
+        return svm.set_params(class_weight="balanced").fit(lesson.rows, lesson.labels)
+
+    def export(self, svm: Any, rows: np.ndarray) -> PolySvm:
+        return PolySvm(*_weights(svm), svm.gamma, self.degree)
 
 
 class SwarmSvmLearner(Settings, frozen=True, tag="svm-swarm"):
@@ -104,6 +113,15 @@ class _Lenient:
         margins = _signed(self.svm, self.svm.decision_function(rows)).reshape(len(rows), -1) + self.shifts
         winners = np.where(margins > 0, *self._pairs.T)
         return (winners[..., None] == np.arange(len(self.svm.classes_))).sum(axis=1).argmax(axis=1)
+
+
+def _usual_gamma(lesson: Lesson) -> float:
+    return 1 / max(float(lesson.rows.var(axis=0).sum()), 1)
+
+
+def _weights(svm: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    vectors, counts = svm.support_vectors_.astype(np.float32), svm.n_support_.astype(np.int32)
+    return vectors, counts, _signed(svm, svm.dual_coef_), _signed(svm, svm.intercept_)
 
 
 def _signed(svm: Any, weights: np.ndarray) -> np.ndarray:

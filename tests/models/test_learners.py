@@ -28,6 +28,14 @@ LEARNERS = [
     learners.SwarmNetLearner(steps=10, epochs=300),
     learners.NearestLearner(),
     learners.FuzzyLearner(),
+    learners.PolySvmLearner(),
+    learners.SparseSvmLearner(),
+    learners.LogisticLearner(penalty="l1"),
+    learners.LogisticLearner(keep=9),
+    learners.LdaLearner(),
+    learners.TreeLearner(),
+    learners.ForestLearner(trees=20),
+    learners.AdaBoostLearner(trees=30, depth=3),
 ]
 
 
@@ -51,7 +59,9 @@ def assert_exports_well(learner, classes, least=0.9, **steps):
 @pytest.mark.parametrize("classes", [2, 5])
 @pytest.mark.parametrize("learner", LEARNERS, ids=learners.name_of)
 def test_an_exported_classifier_gives_its_originals_labels(learner, classes):
-    assert_exports_well(learner, classes, 0.8 if isinstance(learner, learners.FuzzyLearner) else 0.9)
+    assert_exports_well(
+        learner, classes, 0.8 if isinstance(learner, learners.FuzzyLearner | learners.TreeLearner) else 0.9
+    )
 
 
 @pytest.mark.parametrize(

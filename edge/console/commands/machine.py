@@ -85,7 +85,7 @@ def doctor(seat: Seat, words: Words) -> Talk[None]:
     if desk.now.rig and desk.now.model and not desk.ask(lambda service: service.keeper.is_busy or service.fault):
         from edge.service.capacity import measure
 
-        speed = desk.ask(lambda service: service.line.sorter.tracker.speed_mm_s if service.line else 0)
+        speed = desk.ask(lambda service: service.line.sorter.speed_mm_s if service.line else 0)
         with desk.attending():
             found = measure(desk.model.classifier, desk.rig, speed if speed > 10 else 1500, 1.5, None)
         yield Facts(vars(found))

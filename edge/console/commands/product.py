@@ -16,9 +16,13 @@ def _choose(desk: Desk, what: str, choices: Choices) -> str:
     return desk.change(what, lambda index: replace(index, choices=choices))
 
 
-def _trade(desk: Desk, choices: Choices) -> dict[str, float]:
+def _trade(desk: Desk, choices: Choices) -> dict[str, float | None]:
     lost, missed = choices.expected_trade(desk.model.classifier.model, desk.rig.outlet)
     return {"good_lost": lost, "rejects_missed": missed}
+
+
+def _percents(trade: dict[str, float | None]) -> list[str]:
+    return ["?" if share is None else f"{share:.1%}" for share in trade.values()]
 
 
 def classes(seat: Seat, words: Words) -> Talk[None]:
@@ -30,7 +34,7 @@ def classes(seat: Seat, words: Words) -> Talk[None]:
     for name, place in places.items():
         keenness = _(" (sensitivity {:+g})", choices.sensitivity[name]) if choices.sensitivity.get(name) else ""
         yield _("{} -> {}{}", name, place or _("passes"), keenness)
-    yield _("Expect {:.1%} of good lost, and {:.1%} of rejects missed.", *trade.values())
+    yield _("Expect {} of good lost, and {} of rejects missed.", *_percents(trade))
 
 
 def send(seat: Seat, words: Words) -> Talk[None]:
@@ -60,10 +64,10 @@ def sensitivity(seat: Seat, words: Words) -> Talk[None]:
     if words:
         value = words.number(-MAX_SENSITIVITY, MAX_SENSITIVITY)
         words.end()
-        yield _("Before: {:.1%} of good lost, {:.1%} of rejects missed.", *_trade(desk, choices).values())
+        yield _("Before: {} of good lost, {} of rejects missed.", *_percents(_trade(desk, choices)))
         yield _choose(desk, _("The sensitivity to {} is {:+g}.", name, value), at(value))
         yield Facts(trade := _trade(desk, at(value)))
-        yield _("Expect {:.1%} of good lost, and {:.1%} of rejects missed.", *trade.values())
+        yield _("Expect {} of good lost, and {} of rejects missed.", *_percents(trade))
         return
     present = choices.sensitivity.get(name, 0)
     trades = {
@@ -73,7 +77,7 @@ def sensitivity(seat: Seat, words: Words) -> Talk[None]:
     yield _("Higher calls more objects {}. Expected, from held-out objects:", name)
     yield _("      good lost  rejects missed")
     for value, trade in trades.items():
-        yield f"{value:+4g} {trade['good_lost']:10.1%} {trade['rejects_missed']:15.1%}{'  <' * (value == present)}"
+        yield f"{value:+4g} {_percents(trade)[0]:>10} {_percents(trade)[1]:>15}{'  <' * (value == present)}"
 
 
 def usual(seat: Seat, words: Words) -> Talk[None]:

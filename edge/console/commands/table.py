@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from edge.console.commands import access, daily, history, machine, models, product, rig, teach, transfer, view
+from edge.console.commands import access, daily, defects, history, machine, models, product, rig, teach, transfer, view
 from edge.console.seat import Seat
 from edge.console.steps.calibrate import calibrate, undo
 from edge.console.talk import Talk
@@ -41,6 +41,8 @@ COMMANDS = {
     "view": Command(view.view, _(" [COLUMNS]: a text picture of what the camera sees"), _never, aside=True),
     "lot": Command(daily.lot, _(" [new [NAME]]: show the lot, or begin another"), bool),
     "lots": Command(history.lots, _(" [COUNT]: the latest lots"), _never),
+    "defects": Command(defects.defects, _(" [COUNT]: the latest defects of a surface"), _never),
+    "defect": Command(defects.defect, _(" NUMBER [real|false]: see one, or give your call on it"), product.sets),
     "clock": Command(daily.clock, _(" [YEAR-MONTH-DAY HOUR:MINUTE]: show or set the time"), bool),
     "classes": Command(product.classes, _(": where each class goes"), _never),
     "send": Command(product.send, _(" CLASS OUTLET|pass|default: choose where a class goes")),

@@ -24,7 +24,7 @@ _POOR = 0.9
 
 
 def check(seat: Seat, words: Words) -> Talk[None]:
-    desk, classifier = seat.desk, seat.desk.model.classifier
+    desk, classifier = seat.desk, seat.desk.classifier
     model = classifier.model
     name = words.choice(model.classes) if words else None
     words.end()
@@ -69,8 +69,8 @@ def teach(seat: Seat, words: Words) -> Talk[None]:
         desk.lessons = Lessons(None) if action == "new" else None
         yield _("A new product. Type teach and the name of its first class.") if desk.lessons else _("Forgotten.")
         return
-    lessons = desk.lessons or Lessons(desk.now.model)
-    base = lessons.base.classifier.model if lessons.base else None
+    lessons = desk.lessons or Lessons(desk.classifier if desk.now.model else None)
+    base = lessons.old_model
     known = list(dict.fromkeys([*(base.classes if base else ()), *lessons.handfuls]))
     if not words:
         yield _(
@@ -92,7 +92,7 @@ def teach(seat: Seat, words: Words) -> Talk[None]:
 
 
 def _learn(desk: Desk, lessons: Lessons) -> Talk[None]:
-    base, lessons.learned = lessons.base.classifier.model if lessons.base else None, None
+    base, lessons.learned = lessons.old_model, None
     yield Facts({"handfuls": {each: len(handful.box) for each, handful in lessons.handfuls.items()}})
     if few := [each for each, handful in lessons.handfuls.items() if len(handful.box) < MIN_OBJECTS]:
         yield _(
@@ -131,7 +131,7 @@ def _take_classes(words: Words, classes: tuple[str, ...]) -> tuple[str, ...]:
 
 def _is_another_variety(lessons: Lessons) -> bool:
     """Say whether the old model gets most of some handful wrong."""
-    old = lessons.base.classifier if lessons.base else None
+    old = lessons.base
     return old is not None and any(
         np.mean(old.classify(old.measure(patches)).argmax(axis=1) == old.model.classes.index(name)) < 0.5
         for name, patches in lessons.handfuls.items()
@@ -148,7 +148,7 @@ def accept(seat: Seat, words: Words) -> Talk[None]:
         yield _("This crop is unlike the old one, so the accuracy above says nothing of {}.", ", ".join(untaught))
         if not (yield from agrees(_("Do those look just as they did before?"))):
             raise SortbinError(_("Then teach them too, or they will pass as good."))
-    base, choices = lessons.base.classifier.model if lessons.base else None, desk.now.index.choices
+    base, choices = lessons.old_model, desk.now.index.choices
     if base and {*base.classes} == {*model.classes}:
         keep, choices = base.keep, replace(choices, sensitivity={})  # which were tuned to the other model
     else:

@@ -24,8 +24,8 @@ _STAIN_LIMITS = 60, 60  # with no model to say
 
 
 def _finder(desk: Desk, belt: Background) -> Finder:
-    finder, model = Finder(belt), desk.now.model
-    finder.ignore_stains(*(stain_limits(model.classifier.model, belt) if model else _STAIN_LIMITS))
+    finder, model = Finder(belt), desk.now.product
+    finder.ignore_stains(*(stain_limits(model, belt) if model else _STAIN_LIMITS))
     return finder
 
 
@@ -70,7 +70,7 @@ def empty_belt(desk: Desk, instruction: str) -> Talk[Background]:
 
 
 def refuse_if_faint(desk: Desk, belt: Background) -> None:
-    if desk.now.model and (faint := faint_classes(desk.now.model.classifier.model, belt)):
+    if desk.now.product and (faint := faint_classes(desk.now.product, belt)):
         raise SortbinError(
             _(
                 "The belt is too like {}, which would be missed and pass. Use a belt of another colour.",

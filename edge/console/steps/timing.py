@@ -81,8 +81,8 @@ def _best_lead(desk: Desk, gun: _Gun, handful: Handful) -> Talk[tuple[float, flo
 
 
 def timing(desk: Desk, words: Words) -> Talk[None]:
-    gun, model = _Gun(outlet := take_outlet(desk, words)), desk.now.model
-    handful = yield from watch_belt(desk, model.classifier.model if model else None, False, gun.fire)
+    gun = _Gun(outlet := take_outlet(desk, words))
+    handful = yield from watch_belt(desk, desk.now.product, False, gun.fire)
     yield _("Run the belt, with the air on. The feeder stays off. Keep your hands and eyes clear of the nozzles.")
     lead_ms, speed, before = yield from _best_lead(desk, gun, handful)
     delay_ms, distance_mm = lead_ms, 0.0
