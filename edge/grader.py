@@ -20,10 +20,11 @@ class Found(NamedTuple):
     confidence: float
 
 
-class FoundDefect(Found):
-    """Like any other, but it has a `kind` too: dark or light."""
-
-    kind: str
+class FoundDefect(NamedTuple):
+    box: tuple[int, int, int, int]
+    label: str
+    confidence: float
+    kind: str  # dark or light
 
 
 class Grader:
@@ -45,7 +46,7 @@ class Grader:
             self._rounded, self._offset_mm = self.model.usual_size.rounded, self.model.offset_at(mm_per_px)
             self._finder = None if background is None else Finder(from_frames([as_frame(background)]), self._rounded)
 
-    def grade(self, frame: np.ndarray) -> list[Found]:
+    def grade(self, frame: np.ndarray) -> list[Found] | list[FoundDefect]:
         """Return the objects that are wholly in view."""
         if isinstance(self._classifier, Inspector):
             return self._inspect(self._classifier, frame)
@@ -58,15 +59,14 @@ class Grader:
         labels = map(self.model.classes.__getitem__, scores.argmax(axis=1).tolist())
         return list(map(Found, map(tuple, patches.box.tolist()), labels, scores.max(axis=1).tolist()))
 
-    def _inspect(self, inspector: Inspector, frame: np.ndarray) -> list[Found]:
+    def _inspect(self, inspector: Inspector, frame: np.ndarray) -> list[FoundDefect]:
         frame = as_frame(np.dstack([frame] * 3) if np.ndim(frame) == 2 or np.shape(frame)[2:] == (1,) else frame)
         if has_stripes(frame, inspector.model.levels):
             self.striped_frames, self.saw_board = self.striped_frames + 1, False
             return []
-        found: list[Found] = []
+        found = []
         self.saw_board = bool(strips := inspector.strips_of(frame, self.mm_per_px))
         for each in defects_of(strips):
             x0, y0, x1, y1 = map(round, each.box)
-            found.append(defect := FoundDefect((x0, y0, x1, y1), self.model.classes[DEFECT], each.confidence))
-            defect.kind = each.kind
+            found.append(FoundDefect((x0, y0, x1, y1), self.model.classes[DEFECT], each.confidence, each.kind))
         return found

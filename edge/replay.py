@@ -54,6 +54,7 @@ class Replay:
     objects: list[Judged]
     pulses: list[Pulse]
     troubles: Troubles
+    saw_nothing: bool  # of a surface
 
 
 def learn_background(clip: Clip) -> Background:
@@ -90,7 +91,7 @@ def replay(
                 objects.append(Judged(*facts))
             elif row < len(sorter.reported):
                 (across_mm, run_mm), flaw = sorter.reported[row].centre_mm, sorter.reported[row]
-                place_mm = (round(mm, 1) for mm in (run_mm, across_mm, *flaw.size_mm[::-1]))
+                place_mm = (round(mm, 1) for mm in (run_mm - (sorter.origin_mm or 0), across_mm, *flaw.size_mm[::-1]))
                 objects.append(JudgedDefect(*facts, flaw.defect.kind, *place_mm))
 
     rig = replace(rig, control=Control())  # a clip has no encoder
@@ -109,4 +110,5 @@ def replay(
             video.add(picture)
     record(sorter.finish(frame))
     valves.finish()
-    return Replay(count, sorted(objects, key=lambda judged: judged.track), sorted(pulses), sorter.troubles)
+    is_empty = isinstance(sorter, SurfaceSorter) and not sorter.strips
+    return Replay(count, sorted(objects, key=lambda judged: judged.track), sorted(pulses), sorter.troubles, is_empty)

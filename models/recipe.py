@@ -58,6 +58,10 @@ def load_recipe(name: str) -> Recipe | SurfaceRecipe:
     if not path.is_file():
         raise SortbinError(f"There is no recipe '{name}', built in or as a file. {suggest(name, BUILT_IN)}")
     table = as_table(read_bytes(path, "recipe"), path, "recipe")
+    if "mode" not in table and isinstance(table.get("features"), str):
+        raise SortbinError(
+            f'The recipe {path} is wrong: expected a [list] of features. For a surface, add mode = "surface".'
+        )
     if table.get("mode", "objects") == "objects":
         return as_record(table, path, Recipe, "recipe")
     return as_record(table, path, SurfaceRecipe, "recipe")

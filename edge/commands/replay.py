@@ -18,7 +18,7 @@ def replay(clip: Path, model: Path, rig: Path, fps: float | None, video: Path | 
     """Sort a video or a folder of frames, and list what would fire."""
     from edge import replay as player
     from edge.cameras.clip import Clip
-    from edge.commands.output import print_json, print_table, progress, say
+    from edge.commands.output import print_json, print_table, progress, say, warn
     from edge.commands.summaries import warn_of
     from edge.errors import SortbinError
     from edge.inference.model_file import load
@@ -31,6 +31,8 @@ def replay(clip: Path, model: Path, rig: Path, fps: float | None, video: Path | 
     with recording(video, min(camera.fps, 30)) as film:
         result = player.replay(camera, classifier, geometry, film, progress(camera, "Sorting", camera.length))
     warn_of(result.troubles)
+    if result.saw_nothing:
+        warn("No board was found. Check that the light is as in the training photos, and blind_px.")
     if as_json:
         listed = {"frames": result.frames, "objects": result.objects, "pulses": result.pulses}
         print_json({**listed, **asdict(result.troubles)})

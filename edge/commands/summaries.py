@@ -14,7 +14,7 @@ _TROUBLES = {
     "cut_shots": "Shots cut short by a valve's max_on_ms or max_duty: {}.",
     "dropped_frames": "Frames dropped: {}.",
     "blind_gaps": "Gaps between frames in which objects could pass unseen: {}.",
-    "unjudged": "Objects passed unjudged, being cut by the side of the view or not followed: {}.",
+    "unjudged": "Objects or strips passed unjudged, being cut by the side of the view or not followed: {}.",
     "unaimed": "Objects that could not be aimed at: {}. Check direction, and that the nozzles span the belt.",
     "striped_frames": "Frames discarded for black capture stripes: {}. Check the camera's cable.",
 }

@@ -18,7 +18,7 @@ from edge.surface.tile_features import TILE_PX
 JURY = 4  # tiles: a defect spreads over several, and a speck of dirt does not
 
 _FRINGE = 0.15  # a tile with this score belongs to a defect beside it
-_LEAST, _MOST = (tile_features.NAMES.index(name) for name in ("grey_least", "grey_most"))
+_TONES = [tile_features.NAMES.index(name) for name in ("grey_least", "grey_most", "grey_strip")]
 
 Radius = Annotated[int, Meta(ge=1, le=128)]
 Threshold = Annotated[int, Meta(ge=0, le=254)]
@@ -49,7 +49,8 @@ def _tiles_together(rows: np.ndarray, places: np.ndarray, shape: tuple[int, ...]
     owners = regions[*places.T]
     for region in np.unique(owners[scores > 0.5]):
         own, (left, top, width, height) = owners == region, (TILE_PX * boxes[region, :4]).tolist()
-        margin, is_light = TILE_PX // 2, rows[own, _MOST].max() > -rows[own, _LEAST].min()
+        tones, margin = rows[own][:, _TONES], TILE_PX // 2
+        is_light = tones.max() > -1.25 * tones.min()  # a knot often has a bright halo
         box = max(left - margin, 0), max(top - margin, 0), left + width + margin, top + height + margin
         box = *box[:2], min(box[2], shape[1]), min(box[3], shape[0])
         found.append(Defect(box, float(scores[own].max()), LIGHT if is_light else DARK))

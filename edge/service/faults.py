@@ -32,6 +32,7 @@ ADVICE = {
     "board-not-followed": _(
         "A board is in view, and is not seen to move. Check the belt, the lens and direction, or fit an encoder."
     ),
+    "camera-stripes": _("Every picture has black stripes, and is discarded. Check the camera's cable."),
     "board-hidden": _("Something hides part of the board. Wipe the lens. If it belongs there, add it to blind_px."),
     "speed-changed": _(
         "The belt changed speed with rejects on their way to a gate. Keep it steady, or fit an encoder."

@@ -26,7 +26,7 @@ class Line:
 
     @property
     def is_trusted(self) -> bool:
-        return True
+        raise NotImplementedError
 
     @property
     def problem(self) -> str | None:

@@ -25,9 +25,18 @@ class SurfaceLine(Line):
         super().__init__(books)
 
     @property
+    def is_trusted(self) -> bool:
+        return self.has_sorted
+
+    @property
     def problem(self) -> str | None:
         hidden = "board-hidden" if any(lane.is_hidden for lane in self.sorter.lanes) else None
-        return super().problem or hidden or ("board-not-followed" if self._is_lost else None)
+        return (
+            super().problem
+            or ("camera-stripes" if self._is_striped else None)
+            or hidden
+            or ("board-not-followed" if self._is_lost else None)
+        )
 
     @property
     def warnings(self) -> list[str]:
@@ -41,7 +50,7 @@ class SurfaceLine(Line):
     def restart(self) -> None:
         super().restart()
         self._lit_ns: dict[int, int] = {}
-        self._is_lost, self._judged = False, (0, 0)
+        self._is_lost, self._is_striped, self._judged = False, False, (0, 0)
 
     def take(self, frame: Frame) -> int:
         sorter, now_ns, self.frames = self.sorter, frame.exposed_ns, self.frames + 1
@@ -56,6 +65,7 @@ class SurfaceLine(Line):
             self._judged = sorter.strips, now_ns
         is_unmatched = self.frames > 1 and now_ns - sorter.followed_ns > _LOST_NS
         self._is_lost = is_unmatched or now_ns - self._judged[1] > _STILL_NS  # as a blocked lens would look
+        self._is_striped = any(now_ns - (lane.usable_ns or now_ns) > _LOST_NS // 2 for lane in sorter.lanes)
         self._log()
         return self._count(verdicts)
 

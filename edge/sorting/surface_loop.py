@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from edge.cameras.camera import Frame
-from edge.clock import SECOND_NS, Clock
+from edge.clock import FAR_FUTURE_NS, SECOND_NS, Clock
 from edge.inference.surface_model import CLEAR, DEFECT, Inspector
 from edge.rig import Rig
 from edge.sorting.choices import Choices
@@ -24,7 +24,7 @@ _SPAN_NS = SECOND_NS // 4  # over which a steady speed is measured
 _SPARE_NS = SECOND_NS // 10
 _MARK_MM = 10.0  # a mark is aimed as if at an object of at most this length
 _PICTURE_PX, _AROUND_PX = 384, 48
-_MOVING_MM_S = 2.0
+_MOVING_MM_S, _HARDEST_MM_S2 = 2.0, 10_000
 
 
 class SurfaceSorter(Loop[Inspector]):
@@ -37,6 +37,8 @@ class SurfaceSorter(Loop[Inspector]):
         self.reported: list[Flaw] = []  # by the last call; their verdicts come first
         self.place_mm, self._speed_mm_s, self.strips = 0.0, math.nan, 0
         self.followed_ns = self._frame_ns = 0  # when the board's motion was last known, and the last frame
+        self.origin_mm: float | None = None  # the place at the first frame, worked back from the first speed
+        self._first_ns, self._last_pace = FAR_FUTURE_NS, math.nan
         self._places: deque[tuple[int, float]] = deque()
         self._numbered, self._is_steady = 0, False
         self.choose(inspector.model.keep, Choices())
@@ -87,18 +89,22 @@ class SurfaceSorter(Loop[Inspector]):
                 self.lanes.append(Lane(view, side, side.along_mm, side.across_mm))
             if each and has_stripes(each.pixels, self.classifier.model.levels):
                 self.striped_frames += counting
+                for lane in self.lanes[index : index + 1]:
+                    lane.usable_ns = lane.usable_ns or each.exposed_ns
             elif each and index < len(self.lanes):
+                self.lanes[index].usable_ns = each.exposed_ns
                 pictures.append((self.lanes[index], self.lanes[index].upright(each.pixels), each.exposed_ns))
         return pictures
 
     def _follow(self, frame_ns: int, pictures: Sequence[tuple[Lane, np.ndarray, int]]) -> float:
         """Move on to this frame. Return the speed that the cameras saw, or NaN."""
+        self._first_ns = min(self._first_ns, frame_ns)
         if self.rig.camera.line_scan:
-            pace = self.view.length_mm * 1e9 / self._period_ns
+            pace = self._speed_mm_s = self.view.length_mm * 1e9 / self._period_ns
         else:
             levels = self.classifier.model.levels
             paces = [lane.speed_mm_s(picture, time_ns, self.speed_mm_s, levels) for lane, picture, time_ns in pictures]
-            pace = next((each for each in paces if not math.isnan(each)), math.nan)
+            pace = self._believed(next((each for each in paces if not math.isnan(each)), math.nan), frame_ns)
         speed = self.trigger.belt_mm_s if math.isnan(pace) else pace
         if not (math.isnan(speed) and self.sees_board and self._places):
             self.followed_ns = frame_ns
@@ -116,9 +122,18 @@ class SurfaceSorter(Loop[Inspector]):
             )
             self._is_steady = abs(lately - steady) < 0.03 * steady
             self._speed_mm_s = steady if self._is_steady else lately
+            if self.origin_mm is None:
+                self.origin_mm = self.place_mm - speed * (frame_ns - self._first_ns) / 1e9
         self._places.append((frame_ns, self.place_mm))
         self._frame_ns = frame_ns
         return pace
+
+    def _believed(self, pace: float, frame_ns: int) -> float:
+        """A leap in speed may be a false match, so it counts only if the next frame agrees."""
+        room = 0.1 * abs(pace) + _HARDEST_MM_S2 * (frame_ns - self._frame_ns) / 1e9
+        is_leap = abs(pace - self.speed_mm_s) > room and not abs(pace - self._last_pace) <= room
+        self._last_pace = pace
+        return math.nan if is_leap else pace
 
     def _inspect(self, lane: Lane, picture: np.ndarray, exposed_ns: int, ending: bool = False) -> int:
         """Judge the strips that are new to one camera, and return how many were clear."""

@@ -35,7 +35,8 @@ class Lane:
             np.zeros(len(self._columns)),
         )
         self.sees_board, self.lost_strips = False, 0
-        self._done_mm = -math.inf
+        self._done_mm, self._entries = -math.inf, dict[int, int]()
+        self.usable_ns: int | None = None  # when a frame last had no stripes
         self._key: tuple[np.ndarray, float, int] | None = None  # a sketch, its shift so far, and when that was
 
     @property
@@ -73,13 +74,21 @@ class Lane:
         if self.sees_board and math.isfinite(fresh):
             self.lost_strips += max(math.ceil((abs(fresh) - self.rows - _SLIVER_PX) / strip_px), 0)
         fresh, tops = min(fresh, self.rows) if fresh > -self.rows - _SLIVER_PX else self.rows, []
-        while round(fresh) >= strip_px:
+        while round(fresh) >= strip_px + self._entry(strip_px):
             fresh -= strip_px
             tops.append(max(round(fresh), 0))
         if fresh > _SLIVER_PX and fresh + 2 * step_mm / scale > self.rows:  # or one lost frame would lose it
-            fresh, tops = 0, [*tops, 0]
+            fresh, tops = 0, [*tops, *range(max(round(fresh) - strip_px, 0), 0, -strip_px), 0]
         self._done_mm = top_mm - fresh * scale
         return tops
 
+    def _entry(self, strip_px: int) -> int:
+        """Return the row at which strips are judged: the first from which blind spots hide the fewest lanes."""
+        if (blind := self.blind) is not None and strip_px not in self._entries:
+            band = 3 * strip_px // 2
+            tops = range(0, max(self.rows - band, 0) + 1, 8)
+            self._entries[strip_px] = min(tops, key=lambda top: np.count_nonzero(blind[top : top + band].any(axis=0)))
+        return self._entries.get(strip_px, 0)
+
     def forget(self) -> None:
-        self._key, self._hidden_mm[:] = None, 0
+        self._key, self.usable_ns, self._hidden_mm[:] = None, None, 0

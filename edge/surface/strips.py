@@ -10,7 +10,8 @@ MIN_STRIP_PX, MAX_STRIP_PX = 32, 1024
 MASK_PX = 4  # a mask has an entry for each square of this side
 
 _BLACK = 3  # levels
-_SPLINTER, _CRACK, _RIM = (np.ones(shape, np.uint8) for shape in ((3, 5), (1, 13), (5, 5)))
+_SPLINTER, _RIM = np.ones((3, 5), np.uint8), np.ones((5, 5), np.uint8)
+_CRACK = 6  # entries of a mask; a gap across the board that is under twice this is a crack
 _SLANT, _INNER_PX = 16, 10
 _LEAST_BOARD = 48  # entries of a mask
 
@@ -46,11 +47,13 @@ def board_mask(pixels: np.ndarray, levels: Levels) -> np.ndarray:
     """A board is convex, so a knot on its edge is part of it, however like the belt it looks. Its rim is left out."""
     green = cv2.blur(sampled(pixels), (3, 3))
     alike = levels.are_board(green).view(np.uint8)
-    reach = _CRACK.size  # without this margin, closing would carry the board on to the side of the picture
-    wider = cv2.copyMakeBorder(
-        cv2.morphologyEx(alike, cv2.MORPH_OPEN, _SPLINTER), 0, 0, reach, reach, cv2.BORDER_CONSTANT
-    )
-    found = np.ascontiguousarray(cv2.morphologyEx(wider, cv2.MORPH_CLOSE, _CRACK)[:, reach:-reach])
+    reach = max(
+        green.shape[1] // 12, _CRACK
+    )  # either way. Without a margin, closing would carry on to the picture's side.
+    solid = cv2.morphologyEx(alike, cv2.MORPH_OPEN, _SPLINTER)
+    wider = cv2.copyMakeBorder(solid, _CRACK, _CRACK, reach, reach, cv2.BORDER_CONSTANT)
+    closed = cv2.morphologyEx(wider, cv2.MORPH_CLOSE, np.ones((2 * _CRACK - 1, 2 * reach - 1), np.uint8))
+    found = np.ascontiguousarray(closed[_CRACK:-_CRACK, reach:-reach])
     mask = np.zeros_like(green)
     for outline in cv2.findContours(found, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         if cv2.contourArea(outline) >= _LEAST_BOARD:
@@ -79,7 +82,8 @@ def has_stripes(pixels: np.ndarray, levels: Levels) -> bool:
     blackest = _BLACK if levels.belt is None else min(_BLACK, levels.belt / 2 - 1)
     green = pixels[:, :: max(pixels.shape[1] // 32, 1), 1]
     rows = green.sum(axis=1, dtype=np.int32) / green.shape[1]
-    return bool(rows.min() <= blackest and rows.max() > levels.board / 4)
+    is_torn = blackest > 0 and (green <= min(blackest, 1)).mean(axis=1).max() > 0.25  # part of a row
+    return bool((rows.min() <= blackest or is_torn) and rows.max() > levels.board / 4)
 
 
 def is_too_dark(pixels: np.ndarray, levels: Levels) -> bool:
@@ -88,7 +92,8 @@ def is_too_dark(pixels: np.ndarray, levels: Levels) -> bool:
     bright, belt = green[len(green) * 7 // 8], levels.belt or 0
     if belt > levels.board:
         return bool(bright < levels.board / 2)
-    return bool(bright < max(belt / 3, 1) or (belt + levels.edge) / 2 < bright < levels.board / 2.5)
+    is_unlike_belt = green[len(green) // 24] < belt / 4 or bright > (belt + levels.edge) / 2
+    return bool(bright < max(belt / 3, 1) or (is_unlike_belt and bright < levels.board / 2.5))
 
 
 def tops_of(height_px: int, strip_px: int) -> list[int]:

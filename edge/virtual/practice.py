@@ -83,7 +83,7 @@ class Practice:
                 truth = live.truth()
                 shares = (100 * (truth.ejected_share(good) or 0) for good in (False, True))
                 summary = "{} fed, {:.1f}% of rejects removed, {:.1f}% of good lost.".format(truth.fed, *shares)
-                log.info("Simulated: %s", truth.marking or summary)
+                log.info("Simulated: %s", f"{truth.marking.boards} boards fed." if truth.marking else summary)
 
     def _sprites(self) -> list[Sprite]:
         if self.photos is None:

@@ -22,8 +22,8 @@ def classify(file: Path, photos: tuple[str, ...], mm_per_px: float | None, as_js
         picture, striped = (read_board if is_surface else read_photo)(Path(photo)), grader.striped_frames
         grader.mm_per_px = picture.mm_per_px(mm_per_px or grader.model.mm_per_px)
         for each in (found := grader.grade(picture.pixels)):
-            row = {"photo": photo, "box": picture.original_box(each.box), "label": each.label}
-            rows.append(row | {"confidence": round(each.confidence, 4)} | getattr(each, "__dict__", {}))
+            shown = {"box": picture.original_box(each.box), "confidence": round(each.confidence, 4)}
+            rows.append({"photo": photo} | each._asdict() | shown)
         if grader.striped_frames > striped:
             warnings.append(f"{photo} has black capture stripes, and was not inspected.")
         elif not found and not (is_surface and grader.saw_board):

@@ -45,7 +45,11 @@ def list_boards(folder: Path, keep: Sequence[str], known: Sequence[str] = ()) ->
     if pictures_in(folder) or (boxes and (folder / "images").is_dir()):
         if not boxes and len(paths) > len(pictures_in(folder)):
             raise SortbinError(f"{folder} has photos both in class folders and outside them. Move each into one.")
-        names = [DEFECT_NAME if boxes.get(path) else CLEAR_NAME for path in paths]
+        all_bad = not boxes and folder.resolve().name.casefold() in (
+            DEFECT_NAME,
+            *(name.casefold() for name in known[1:]),
+        )
+        names = [DEFECT_NAME if all_bad or boxes.get(path) else CLEAR_NAME for path in paths]
         return [
             Board(Photo(p, name), name == DEFECT_NAME, boxes.get(p, ())) for p, name in zip(paths, names, strict=True)
         ]

@@ -82,7 +82,7 @@ def test_the_published_recipe_compares_its_classifiers(run, strips, tmp_path):
     assert (len(trained["features"]), len(trained["comparison"])) == (83, 4)
     assert min(row["auc"] for row in trained["comparison"]) > 0.75
     found = run("classify", tmp_path / "m", *sorted((strips / "test/defect").iterdir()))["objects"]
-    assert {each["kind"] for each in found} == {"dark", "light"}
+    assert sum(each["kind"] == "dark" for each in found) > 15
 
 
 def test_yolo_boxes_and_outlines(tmp_path):

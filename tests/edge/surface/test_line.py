@@ -116,6 +116,23 @@ def test_a_blind_spot_is_not_judged():
     assert 3 * marking.reports == 3 * marking.caught == 2 * marking.defects
 
 
+def test_a_blind_spot_at_the_upstream_end_hides_no_lane():
+    marking, _ = trial(replace(BOARD_REFERENCE, camera=CameraSettings(blind_px=((0, 0, 640, 150),))))
+    assert marking.defects == marking.caught == marking.reports == marking.marked >= 3
+
+
+@pytest.mark.parametrize("where", [np.s_[50:80, 60:-60], np.s_[:, 300:380]])
+def test_a_black_break_is_a_dark_defect_and_not_belt(where):
+    (strip := on_belt(knotty()[:128]))[where] = BELT_BGR
+    assert {each.kind for each in Grader(TIMBER_MODEL).grade(strip)} == {"dark"}
+
+
+def test_places_count_from_the_first_frame_though_it_shows_only_belt(sortbin, tmp_path):
+    picture = cv2.copyMakeBorder(on_belt(knotty()), 0, 900, 0, 0, cv2.BORDER_CONSTANT, value=BELT_BGR)
+    first = replayed(sortbin, tmp_path, picture, 100)["objects"][0]
+    assert first["along_mm"] == pytest.approx((2060 - 1100) * 0.3125, abs=8)
+
+
 def test_a_crack_of_any_length_counts_once_and_is_marked_all_along(sortbin, tmp_path):
     board = draw_timber(5000, 300, np.random.default_rng(3))
     board[300:4700, 145:155] = BROWN
@@ -135,6 +152,7 @@ def replayed(sortbin, folder, picture, step_px, more=""):
 @pytest.mark.parametrize(("step_px", "more"), [(96, ""), (320, ""), (480, "[camera]\nline_scan = true")])
 def test_replay_fires_when_each_defect_reaches_the_marker(sortbin, tmp_path, step_px, more):
     result = replayed(sortbin, tmp_path, on_belt(knotty(length=1440)), step_px, more)
+    assert result["unjudged"] == 0
     runs_mm, speed = [(1200 - y) * 0.3125 for _, y in KNOTS[::-1]], step_px * 3.125
     assert [each["along_mm"] for each in result["objects"]] == pytest.approx(runs_mm, abs=8)
     assert [each["across_mm"] for each in result["objects"]] == pytest.approx([0, 44, -44], abs=4)
@@ -196,6 +214,15 @@ def test_a_bin_logs_each_defect_with_a_picture_and_takes_the_operators_call(tmp_
 def test_a_bin_that_cannot_see_the_board_stops(tmp_path, kind, fault):
     bin_ = board_bin(tmp_path, Mishap(kind=kind, at_s=0.5)).start().run(2.5, lambda status: status.fault)
     assert (bin_.status.fault, FEEDER in bin_.high) == (fault, False)
+
+
+@pytest.mark.parametrize(("change", "fault"), [("light 0.15", "lamp-dark"), ("stripes 1", "camera-stripes")])
+def test_so_does_one_whose_pictures_spoil_and_again_after_a_start(tmp_path, change, fault):
+    bin_ = board_bin(tmp_path).start().run(0.5)
+    bin_.ask(f"sim set {change}")
+    for _ in range(2):
+        assert bin_.run(2, lambda status: status.fault).status.fault == fault
+        bin_.start()
 
 
 def test_a_model_of_the_other_mode_waits_for_a_stop(tmp_path):
