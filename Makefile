@@ -4,7 +4,7 @@ READY := .venv/ready
 
 DATA ?= ../shared/data
 
-.PHONY: demo test lint test-boards test-install figures methods surfaces field soak drawn-model lock
+.PHONY: demo test lint test-boards test-install figures crops methods surfaces field soak drawn-model lock
 
 demo: $(READY)
 	$(BIN)/sortbin demo
@@ -30,6 +30,9 @@ soak: $(READY)
 
 figures: $(READY)
 	$(BIN)/python -m benchmarks.figures $(DATA)
+
+crops: $(READY)
+	$(BIN)/python -m benchmarks.crops $(DATA)
 
 methods: $(READY)
 	$(BIN)/python -m benchmarks.methods $(DATA)

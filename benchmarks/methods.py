@@ -106,21 +106,30 @@ def gates(data: Path, model: Path) -> None:
 def leaves(data: Path, model: Path) -> None:
     _compare(data / "leaves", model, "leaf-species")
     recipe, exam = load_recipe("leaf-species"), list_photos(data / "leaves" / "test")
-    course = Course(list_photos(data / "leaves" / "train"), [recipe], Options(), no_progress)
+    course = Course(list_photos(data / "leaves" / "train"), [recipe], Options(), Scale(), no_progress)
     taught, tried = (
         course.samples,
-        measure_photos(exam, course.samples.names, recipe.patch_px, Scale(), 0, 0, no_progress),
+        measure_photos(exam, course.wanted, Scale(), 0, 0, no_progress),
     )
-    truth, labels = np.array([course.classes.index(photo.label) for photo in exam]), course.labels[taught.photo]
+    truth, labels = np.array([course.classes.index(photo.label) for photo in exam]), course.labels[taught.source]
     accuracies = defaultdict(list)
     for seed in range(100):
         four = np.sort(np.random.default_rng(seed).choice(len(course.classes), 4, replace=False))
-        rows, asked = np.isin(labels, four), np.isin(truth[tried.photo], four)
-        lesson = Lesson(taught.features[rows], np.searchsorted(four, labels[rows]), np.flatnonzero(rows), seed)
-        for name, rival in recipe.rivals().items():
+        rows, asked = np.isin(labels, four), np.isin(truth[tried.source], four)
+        lesson = Lesson(
+            taught.tables[recipe.patch_px].features[rows],
+            np.searchsorted(four, labels[rows]),
+            np.flatnonzero(rows),
+            seed,
+        )
+        for name, rival in recipe.rivals(bool(recipe.rival)).items():
             method = replace(course.methods(rival)[0], grading=Grading.of(tuple(map(str, four)), (), (), False, False))
-            called = four[fit(method, taught.names, lesson).score(tried.features[asked]).argmax(axis=1)]
-            accuracies[name].append(np.sum(called == truth[tried.photo][asked]) / np.isin(truth, four).sum())
+            called = four[
+                fit(method, taught.tables[recipe.patch_px].names, lesson)
+                .score(tried.tables[recipe.patch_px].features[asked])
+                .argmax(axis=1)
+            ]
+            accuracies[name].append(np.sum(called == truth[tried.source][asked]) / np.isin(truth, four).sum())
     for index, (name, each) in enumerate(accuracies.items()):
         report(
             f"100 sets of four species, {name}, worst {min(each):.2f}", float(np.mean(each)), least=0.96 * (index == 0)
@@ -137,13 +146,17 @@ def exports(data: Path, model: Path) -> None:
     for folder, names in sets.items():
         lessons, exam = (list_photos(data / folder / part) for part in ("train", "test"))
         for name in names:
-            recipes = (recipe := load_recipe(name)).rivals() or {name_of(recipe.classifier[0]): recipe}
-            course = Course(lessons, list(recipes.values()), Options(), no_progress)
+            recipes = (recipe := load_recipe(name)).rivals(bool(recipe.rival)) or {
+                name_of(recipe.classifier[0]): recipe
+            }
+            course = Course(lessons, list(recipes.values()), Options(), Scale(), no_progress)
             taught = course.samples
-            unseen = measure_photos(exam, taught.names, recipe.patch_px, Scale(), 0, 0, no_progress).features
-            lesson = Lesson(taught.features, course.labels[taught.photo], course.groups[taught.photo], 0)
+            unseen = measure_photos(exam, course.wanted, Scale(), 0, 0, no_progress).tables[recipe.patch_px].features
+            lesson = Lesson(
+                taught.tables[recipe.patch_px].features, course.labels[taught.source], course.groups[taught.source], 0
+            )
             for rival, each in recipes.items():
-                agreement = fit(course.methods(each)[0], taught.names, lesson).agreement(unseen)
+                agreement = fit(course.methods(each)[0], taught.tables[recipe.patch_px].names, lesson).agreement(unseen)
                 report(f"{name}, {rival}: the export gives its original's label", agreement, least=0.995)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -12,6 +13,7 @@ CELL_PX = 4  # one pixel in each cell of 4 x 4 is looked at
 WHITE = 192  # the level that white paper has once colour is corrected
 
 _ALIKE_LEVELS = 24  # colours this near in every channel are the same surface
+_RIDGE = 4 * np.eye(6, dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Background:
     noise: float  # standard deviation of one channel, in levels
     size_px: tuple[int, int]  # width and height of the frames
     grain: float = 1.0  # standard deviation of a cell's brightness over time: noise, and the weave of a moving belt
+    is_smooth: bool = False  # it is known to have no seam
 
 
 def cells_of(frame: np.ndarray) -> np.ndarray:
@@ -57,19 +60,31 @@ def from_cells(cells: Sequence[np.ndarray], size_px: tuple[int, int]) -> Backgro
 
 def from_photo(photo: np.ndarray) -> Background:
     """Learn from one picture with objects in it: the surface that fills its border, under smoothly varying light."""
-    cells = cells_of(photo)
-    stride = max(1, max(cells.shape[:2]) // 32)
-    sparse = cells[::stride, ::stride].astype(np.float32)
-    main = _main_colour(sparse)
-    terms = surface_terms(*cells.shape[:2])
-    known, offsets = terms[::stride, ::stride].reshape(-1, 6), (sparse - main).reshape(-1, 3)
+    shape = [-(-n // CELL_PX) for n in photo.shape[:2]]
+    step_px = CELL_PX * max(1, max(shape) // 32)
+    sparse = photo[CELL_PX // 2 :: step_px, CELL_PX // 2 :: step_px].astype(np.float32)
+    main, rows, columns = _main_colour(sparse), *sparse.shape[:2]
+    terms, offsets = _terms(rows, columns), (sparse - main).reshape(-1, 3)
     fit = np.zeros((6, 3), np.float32)
     for _ in range(3):
-        alike = _distance(offsets, known @ fit) <= _ALIKE_LEVELS * 0.6
+        known = terms.T * (_distance(offsets, terms @ fit) <= _ALIKE_LEVELS * 0.6)
         # The ridge keeps the surface flat where an object hides most of it.
-        fit = np.linalg.solve(known[alike].T @ known[alike] + 4 * np.eye(6), known[alike].T @ offsets[alike])
-    colour = (main + terms @ fit).clip(0, 255).astype(np.float32)
-    return Background(colour, _corrected(colour, main), _noise(cells), (photo.shape[1], photo.shape[0]))
+        fit = np.linalg.solve(known @ terms + _RIDGE, known @ offsets)
+    smooth = (main + terms @ fit).clip(0, 255).reshape(rows, columns, 3)
+    colour, corrected = (cv2.resize(each, (shape[1], shape[0])) for each in (smooth, _corrected(smooth, main)))
+    noise = _noise(photo[CELL_PX // 2 :: step_px, CELL_PX // 2 :: CELL_PX])
+    return Background(colour, corrected, noise, (photo.shape[1], photo.shape[0]), is_smooth=True)
+
+
+@lru_cache(64)
+def _terms(rows: int, columns: int) -> np.ndarray:
+    return surface_terms(rows, columns).reshape(-1, 6)
+
+
+def _median(values: np.ndarray) -> np.ndarray:
+    """Along the first axis. numpy's own takes longer to start than these take to sort."""
+    ranked = np.sort(values, axis=0)
+    return (ranked[len(values) // 2] + ranked[(len(values) - 1) // 2]) / 2
 
 
 def _distance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -103,18 +118,20 @@ def _without_dawdlers(samples: np.ndarray, guess: np.ndarray, main: np.ndarray, 
 
 def _main_colour(cells: np.ndarray) -> np.ndarray:
     """Return the colour that covers most of the border and of the whole picture, the border counting double."""
-    border = np.concatenate([cells[0], cells[-1], cells[:, 0], cells[:, -1]])
-    whole = cells.reshape(-1, 3)
-    candidates = np.concatenate([border[:: max(1, len(border) // 12)], whole[:: max(1, len(whole) // 5)]])[:, None]
-    near_border, near_whole = (_distance(part, candidates) <= _ALIKE_LEVELS for part in (border, whole))
+    border = np.asfortranarray(np.concatenate([cells[0], cells[-1], cells[:, 0], cells[:, -1]]))
+    whole = np.asfortranarray(cells.reshape(-1, 3))
+    candidates = np.concatenate([border[:: max(1, len(border) // 12)], whole[:: max(1, len(whole) // 5)]])
+    near_border, near_whole = (
+        np.abs(part.T[:, None] - candidates.T[..., None]).max(axis=0) <= _ALIKE_LEVELS for part in (border, whole)
+    )
     best = np.argmax(2 * near_border.mean(axis=1) + near_whole.mean(axis=1))
-    return np.median(whole[near_whole[best]], axis=0)
+    return _median(whole[near_whole[best]])
 
 
 def _noise(cells: np.ndarray) -> float:
     """Estimate colour noise from neighbouring cells, by a median so that edges do not count."""
     redness = (cells[..., 2].astype(np.int16) - cells[..., 1]).ravel()
-    return float(np.median(np.abs(np.diff(redness, prepend=redness[0])))) / (2 * 0.6745)
+    return float(_median(np.abs(redness - np.roll(redness, 1)))) / (2 * 0.6745)
 
 
 def _corrected(colour: np.ndarray, main: np.ndarray) -> np.ndarray:
@@ -125,6 +142,6 @@ def _corrected(colour: np.ndarray, main: np.ndarray) -> np.ndarray:
     level = max(float(main.mean()), 1)
     whiteness = np.interp(level, [110, 140], [0, 1]) * np.interp(np.ptp(main) / level, [0.2, 0.3], [1, 0])
     balance = 1 + whiteness * (WHITE / np.maximum(main, 1) - 1)
-    light = np.maximum(colour.sum(axis=-1, keepdims=True) / (3 * level), 0.01)
+    light = np.maximum((colour @ np.ones((3, 1), np.float32)) / (3 * level), 0.01)
     same_surface = (level > 48) & (light > 0.55) & (light < 1.45)
     return (colour * balance / np.where(same_surface, light, 1)).astype(np.float32)

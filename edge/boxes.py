@@ -2,19 +2,10 @@
 
 import math
 from pathlib import Path
-from typing import NamedTuple
 
 from edge.errors import SortbinError
 from edge.files import read_text
-
-
-class Box(NamedTuple):
-    label: str
-    edges: tuple[float, float, float, float]  # x0, y0, x1, y1, in shares of the upright photo
-
-    def in_pixels(self, shape: tuple[int, ...]) -> tuple[float, float, float, float]:
-        x0, y0, x1, y1 = self.edges
-        return x0 * shape[1], y0 * shape[0], x1 * shape[1], y1 * shape[0]
+from edge.photo_set import Box
 
 
 def yolo_file(photo: Path) -> Path | None:

@@ -56,7 +56,7 @@ class Grader:
             finder, blobs = self._finder, whole(self._finder.find(frame))
         patches = finder.cut(blobs, self._classifier.model.patch_px, self.mm_per_px).widened(self._offset_mm)
         scores = self._classifier.classify(self._classifier.measure(patches))
-        labels = map(self.model.classes.__getitem__, scores.argmax(axis=1).tolist())
+        labels = map(self.model.labels.__getitem__, scores.argmax(axis=1).tolist())
         return list(map(Found, map(tuple, patches.box.tolist()), labels, scores.max(axis=1).tolist()))
 
     def _inspect(self, inspector: Inspector, frame: np.ndarray) -> list[FoundDefect]:
@@ -68,5 +68,5 @@ class Grader:
         self.saw_board = bool(strips := inspector.strips_of(frame, self.mm_per_px))
         for each in defects_of(strips):
             x0, y0, x1, y1 = map(round, each.box)
-            found.append(FoundDefect((x0, y0, x1, y1), self.model.classes[DEFECT], each.confidence, each.kind))
+            found.append(FoundDefect((x0, y0, x1, y1), self.model.labels[DEFECT], each.confidence, each.kind))
         return found

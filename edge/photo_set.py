@@ -6,19 +6,35 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from edge.errors import SortbinError
 from edge.files import natural_order
 
-SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
+SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".heif")
 _LITTER = ("__MACOSX", "@eaDir")
+_PARTS = (("train", "training"), ("val", "valid", "validation"), ("test", "testing"))
 _LAYOUT = "Give a folder that holds one folder of photos for each class."
+
+
+class Box(NamedTuple):
+    label: str
+    edges: tuple[float, float, float, float]  # x0, y0, x1, y1, in shares of the upright photo
+
+    def in_pixels(self, shape: tuple[int, ...]) -> tuple[float, float, float, float]:
+        x0, y0, x1, y1 = self.edges
+        return x0 * shape[1], y0 * shape[0], x1 * shape[1], y1 * shape[0]
 
 
 @dataclass(frozen=True)
 class Photo:
     path: Path
     label: str
+    boxes: tuple[Box, ...] = ()  # if it has any, they are its objects, and the first gives its label
+
+    @property
+    def labels(self) -> list[str]:
+        return [box.label for box in self.boxes] or [self.label]
 
     def fingerprint(self) -> int:
         return int.from_bytes(hashlib.sha256(self.path.read_bytes()).digest()[:8])
@@ -53,13 +69,19 @@ def group_names(photos: Sequence[Photo], pattern: str) -> list[str]:
     return [match[0] for match in matches if match]
 
 
-def is_split(folder: Path) -> bool:
-    return (folder / "train").is_dir() and (folder / "test").is_dir()
+def parts_of(folder: Path) -> list[Path]:
+    """Return a split set's train folder, and then its val and its test if it has them; or nothing."""
+    for place in filter(Path.is_dir, (folder, folder / "images")):
+        subs = {path.name.casefold(): path for path in visible(place) if path.is_dir()}
+        train, *others = (next((subs[name] for name in names if name in subs), None) for names in _PARTS)
+        if train and (any(others) or len(subs) == 1):
+            return [train, *filter(None, others)]
+    return []
 
 
 def held_back(folder: Path) -> Path:
-    """Return the test set of a folder that is split, or else the folder."""
-    refuse_split(chosen := folder / "test" if is_split(folder) else folder)
+    """Return the last part of a folder that is split, or else the folder."""
+    refuse_split(chosen := (parts_of(folder) or [folder])[-1])
     return chosen
 
 
@@ -67,8 +89,8 @@ def refuse_split(folder: Path) -> None:
     """Refuse what is not one set of photos."""
     if not folder.is_dir():
         raise SortbinError(f"There is no folder {folder}. {_LAYOUT}")
-    if is_split(folder):
-        raise SortbinError(f"{folder} holds two sets. Give {folder / 'train'} or {folder / 'test'}.")
+    if parts := parts_of(folder):
+        raise SortbinError(f"{folder} is split into sets. Give {' or '.join(map(str, parts))}.")
 
 
 def list_photos(folder: Path) -> list[Photo]:

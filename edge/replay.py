@@ -86,7 +86,7 @@ def replay(
         rows = verdicts[["number", "label", "outlet", "confidence"]].tolist()
         for row, (number, label, outlet, confidence) in enumerate(rows):
             name = None if outlet == PASS else rig.outlet[outlet].name
-            facts = classifier.model.classes[label], name, round(confidence, 4), number
+            facts = classifier.model.labels[label], name, round(confidence, 4), number
             if not isinstance(sorter, SurfaceSorter):
                 objects.append(Judged(*facts))
             elif row < len(sorter.reported):

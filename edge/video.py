@@ -73,7 +73,7 @@ def draw_tracks(picture: np.ndarray, sorter: Sorter | SurfaceSorter) -> None:
     for track in sorter.tracker.tracks[sorter.tracker.tracks["spot"] != NONE]:
         label, text, colour = int(track["scores"].argmax()), str(track["number"]), UNJUDGED
         if track["views"]:
-            text += f" {sorter.classifier.model.classes[label]}"
+            text += f" {sorter.classifier.model.labels[label]}"
             colour = KEPT if sorter.route[label] == PASS else EJECTED
         size_mm = track["motion"]["length_mm"] * 1.15, track["motion"]["width_mm"] * 1.15
         draw_box(picture, sorter.view, (track["last_along_mm"], track["last_across_mm"]), size_mm, colour, text)

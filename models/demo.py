@@ -11,7 +11,7 @@ import cv2
 from edge.errors import SortbinError
 from edge.inference.model import Classifier
 from edge.inference.surface_model import Inspector
-from edge.photo_set import Photo, held_back, is_split, list_photos, pictures_under
+from edge.photo_set import Photo, held_back, list_photos, parts_of, pictures_under
 from edge.rig import Rig
 from edge.sorting.routing import PASS, known_classes, routes
 from edge.virtual.boards import board_line
@@ -21,6 +21,7 @@ from edge.virtual.sprites import Sprite, cut_out_all
 from edge.virtual.world import Simulation
 from models.photos import read_photo
 from models.samples import Progress
+from models.sets import sets_in
 from models.surface.demo import train_for_demo
 from models.training import Options, train
 
@@ -94,7 +95,7 @@ def prepare(
             write_drawn_photos(Path(drawn), _DRAWN_PER_CLASS, 2 * seed)
             return learn(list_photos(Path(drawn))), sprites
     fed = list_photos(held_back(folder))
-    classifier = model or learn(list_photos(folder / "train") if is_split(folder) else _first_part(fed))
+    classifier = model or learn(sets_in(folder)[0] if parts_of(folder)[1:] else _first_part(fed))
     learned = set(classifier.model.trained_on.tolist())
     unseen = [photo for photo in fed if photo.fingerprint() not in learned]
     unseen = unseen[:: len(unseen) // _MAX_SPRITES + 1]

@@ -1,7 +1,7 @@
 """Fitting a recipe's steps to features, and exporting them as stages."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -33,6 +33,10 @@ class Fitted:
     learned: int  # classes
     scaling: tuple[AnyStage, ...]  # those of them before the projection
     originals: tuple[Any, Any]  # in floating point: the projection or None, and the classifier
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return cast(Features, self.stages[0]).names
 
     def score(self, features: np.ndarray) -> np.ndarray:
         """Rules that give classes of their own are left out: no photo's folder says whether they are right."""

@@ -1,12 +1,17 @@
 """Users' photos as upright BGR arrays."""
 
+import io
 import math
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageOps
+from pillow_heif import register_heif_opener
 
 from edge.errors import SortbinError
 from edge.vision.finder import MAX_FRAME_PX, MIN_FRAME_PX
@@ -14,6 +19,7 @@ from edge.vision.finder import MAX_FRAME_PX, MIN_FRAME_PX
 WORKING_PX = 2048  # larger photos are reduced, since no patch needs more
 MAX_PIXELS = 120_000_000
 
+register_heif_opener()
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # MAX_PIXELS is the limit
 
 
@@ -35,23 +41,49 @@ def read_board(path: Path) -> Picture:
     return read_photo(path, MAX_FRAME_PX)
 
 
-def read_photo(path: Path, most_px: int = WORKING_PX) -> Picture:
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
     try:
         with Image.open(path) as opened:
             if opened.width * opened.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            image = _flattened(ImageOps.exif_transpose(opened))
+            yield opened
     except FileNotFoundError:
         raise SortbinError(f"There is no photo {path}.") from None
     except Image.DecompressionBombError:
         raise SortbinError(f"The photo {path} is over {MAX_PIXELS // 10**6} megapixels. Make it smaller.") from None
-    except (OSError, SyntaxError, ValueError) as error:
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or "it is broken, cut off or not a picture"
         raise SortbinError(f"Cannot read the photo {path}: {cause}. Replace it, or remove it.") from None
-    reduction = math.ceil(max(image.size) / most_px)
-    if min(image.size) < MIN_FRAME_PX * reduction:
-        raise SortbinError(f"The photo {path} is only {image.width}x{image.height} pixels. Replace it, or remove it.")
-    return Picture(np.ascontiguousarray(np.asarray(image.reduce(reduction))[..., ::-1]), reduction, image.size)
+
+
+def shape_of(path: Path) -> tuple[tuple[int, int], int]:
+    """Return a photo's size as it is stored, and its EXIF orientation."""
+    with _opened(path) as opened:
+        return opened.size, opened.getexif().get(ExifTags.Base.Orientation, 1)
+
+
+def read_photo(path: Path, most_px: int = WORKING_PX) -> Picture:
+    with _opened(path) as opened:
+        ImageOps.exif_transpose(opened, in_place=True)
+        (width, height), profile = opened.size, opened.info.get("icc_profile")
+        reduction = math.ceil(max(width, height) / most_px)
+        image = _flattened(opened).reduce(reduction)
+    if min(width, height) < MIN_FRAME_PX * reduction:
+        raise SortbinError(f"The photo {path} is only {width}x{height} pixels. Replace it, or remove it.")
+    if profile and (transform := _to_srgb(profile)):
+        image = transform.apply(image)
+    return Picture(np.ascontiguousarray(np.asarray(image)[..., ::-1]), reduction, (width, height))
+
+
+@lru_cache(8)
+def _to_srgb(profile: bytes) -> ImageCms.ImageCmsTransform | None:
+    """Phones save a wider gamut than a rig's camera has. A profile that is not of RGB is passed over."""
+    with suppress(ImageCms.PyCMSError):
+        return ImageCms.buildTransform(
+            io.BytesIO(profile), ImageCms.createProfile("sRGB"), "RGB", "RGB", flags=ImageCms.Flags.NOCACHE
+        )
+    return None
 
 
 def _flattened(image: Image.Image) -> Image.Image:
@@ -60,4 +92,4 @@ def _flattened(image: Image.Image) -> Image.Image:
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
+    return image if image.mode == "RGB" else image.convert("RGB")

@@ -1,5 +1,6 @@
 """A recipe: a small TOML file that names features, a reduction, the classifiers to try, and rules."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -28,7 +29,9 @@ class Recipe(Rivalry, frozen=True):
     mode: Literal["objects"] = "objects"
     features: Annotated[tuple[str, ...], Meta(min_length=1)] = EVERYDAY  # families, sets, or single features
     patch_px: Annotated[int, Meta(ge=MIN_PATCH_PX, le=MAX_PATCH_PX)] = 24
-    copies: Annotated[int, Meta(ge=0, le=20)] = 4  # augmented, of each photo
+    copies: Annotated[int, Meta(ge=0, le=20)] | None = None  # augmented, of each object: 4, or as the search finds
+    search: bool = False  # for a patch size, and families beside `features`
+    unknown: Annotated[float, Meta(gt=0, le=0.5)] | None = None  # the share of real product that may be called so
     scaling: Literal["z-score", "logistic"] = "z-score"
     logistic_spread: Annotated[float, Meta(gt=0, le=100)] = 1.0
     selection: Selection | None = None
@@ -39,18 +42,31 @@ class Recipe(Rivalry, frozen=True):
     fuse: Literal["mean", "worst"] = "mean"
 
     def __post_init__(self) -> None:
-        for name in self.features:
-            if name not in (known := [*FAMILIES, *SETS, *FAMILY_OF]):
-                raise ValueError(f"there is no feature '{name}'. {suggest(name, known)[:-1]}")
+        _check_names(self.features)
 
     def feature_names(self, scale_known: bool) -> tuple[str, ...]:
-        asked = {name for each in self.features for name in SETS.get(each, (each,))}
-        wanted = [name for name, family in FAMILY_OF.items() if name in asked or family in asked]
-        if named := [name for name in self.features if needs_scale(name) and not scale_known]:
-            raise SortbinError(f"The feature {named[0]} needs the photos' scale. Give --mm-per-px or --sizes.")
-        if names := tuple(name for name in wanted if scale_known or not needs_scale(name)):
-            return names
-        raise SortbinError("This recipe measures only size, which needs the photos' scale. Give --mm-per-px.")
+        return feature_names(self.features, scale_known)
+
+
+def _check_names(features: Sequence[str]) -> None:
+    for name in features:
+        if name not in (known := [*FAMILIES, *SETS, *FAMILY_OF]):
+            raise ValueError(f"there is no feature '{name}'. {suggest(name, known)[:-1]}")
+
+
+def feature_names(features: Sequence[str], scale_known: bool) -> tuple[str, ...]:
+    """Return the names in some families, sets and single features, in their usual order."""
+    try:
+        _check_names(features)
+    except ValueError as error:
+        raise SortbinError(f"T{str(error)[1:]}.") from None
+    asked = {name for each in features for name in SETS.get(each, (each,))}
+    wanted = [name for name, family in FAMILY_OF.items() if name in asked or family in asked]
+    if named := [name for name in features if needs_scale(name) and not scale_known]:
+        raise SortbinError(f"The feature {named[0]} needs the photos' scale. Give --mm-per-px or --sizes.")
+    if names := tuple(name for name in wanted if scale_known or not needs_scale(name)):
+        return names
+    raise SortbinError("This recipe measures only size, which needs the photos' scale. Give --mm-per-px.")
 
 
 def load_recipe(name: str) -> Recipe | SurfaceRecipe:

@@ -41,6 +41,11 @@ class Report:
         return Confusion.of(self.classes, self.true, self.predicted)
 
     @cached_property
+    def loss(self) -> float:
+        """Brier's score: the mean squared error of the scores."""
+        return float(np.square(self.scores - np.eye(len(self.classes))[self.true]).sum(axis=1).mean())
+
+    @cached_property
     def per_class(self) -> dict[str, ClassFigures]:
         """Of the classes that any object is, or was called."""
         return {

@@ -9,7 +9,15 @@ from edge.errors import SortbinError
 from edge.files import Settings, as_record
 from models.learners import Learner
 
-_OF_PHOTOS = ("mode", "patch_px", "strip_px", "copies", "rival", "rival_seeds")  # a rival is measured from the same
+_OF_PHOTOS = (
+    "mode",
+    "patch_px",
+    "strip_px",
+    "copies",
+    "search",
+    "rival",
+    "rival_seeds",
+)  # a rival is measured from the same
 
 
 class Rivalry(Settings, frozen=True):

@@ -1,25 +1,37 @@
-"""From labelled photos to rows of features, one photo in memory at a time."""
+"""From labelled photos to rows of features, with few photos in memory at a time."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from edge.inference.model import UsualSize
 from edge.photo_set import Photo
-from edge.teaching.variations import jitter, relight
-from edge.vision.features import NOISE_OF, Measurer
-from edge.vision.finder import find_in_photo
-from edge.vision.fixed import ONE
+from edge.teaching.variations import relight
+from edge.vision.features import Measurer
 from edge.vision.patches import Patches, join_patches
 from models.augment import vary
+from models.clues import Clues, clues_of
 from models.photos import Picture, read_photo
+from models.sightings import Sighting, main_object, sightings_in
 
 Progress = Callable[[Sequence, str], Iterable]  # wraps work to be done, with a word for it
+Wanted = Mapping[int, Sequence[str]]  # features, by patch size
+
+_BATCH = 16  # photos to a job
+_WORTH_PROCESSES = 600  # photos
 
 
 def no_progress(work: Sequence, _: str) -> Iterable:
     return work
+
+
+def in_parallel(jobs: Sequence[Any], doing: str, progress: Progress, prefer: str = "threads") -> Iterator[Any]:
+    """Run joblib's delayed calls on every core, or on whatever backend is configured."""
+    done = Parallel(n_jobs=-1, prefer=prefer, return_as="generator")(jobs)
+    return (result for _, result in zip(progress(jobs, doing), done, strict=True))
 
 
 @dataclass(frozen=True)
@@ -28,48 +40,85 @@ class Scale:
     offset_mm: float = 0.0  # added to an object's greatest width
 
 
-@dataclass(frozen=True)
-class Samples:
+class Specimen(NamedTuple):
+    """One labelled object, whether or not it was found."""
+
+    photo: int
+    place: int  # among that photo's sightings
+    label: str
+
+
+class Table(NamedTuple):
     names: tuple[str, ...]
     features: np.ndarray  # int32 [rows, names]
-    photo: np.ndarray  # which photo each row came from; one with no object has none
+
+
+@dataclass(frozen=True)
+class Samples:
+    tables: dict[int, Table]  # by patch size
+    specimens: list[Specimen]
+    source: np.ndarray  # each row's specimen; one that was not found has none
     original: np.ndarray  # false for an augmented copy
     sizes: np.ndarray  # [originals, the fields of UsualSize]
+    clues: list[Clues]  # of each photo
 
 
-def main_object(pixels: np.ndarray, patch_px: int, mm_per_px: float | None) -> Patches:
-    """Return the patch of the largest object, or no rows."""
-    finder, blobs = find_in_photo(pixels)
-    return finder.cut(blobs[:1], patch_px, mm_per_px)
+def patch_of(sighting: Sighting, picture: Picture, patch_px: int, scale: Scale) -> Patches:
+    return sighting.cut(patch_px, picture.mm_per_px(scale.mm_per_px)).widened(scale.offset_mm)
 
 
-def patch_of(picture: Picture, patch_px: int, scale: Scale) -> Patches:
-    return main_object(picture.pixels, patch_px, picture.mm_per_px(scale.mm_per_px)).widened(scale.offset_mm)
+class _Measured(NamedTuple):
+    specimen: Specimen
+    rows: list[np.ndarray]  # for each patch size
+    size: np.ndarray
+
+
+def _views(sighting: Sighting, copies: int, rng: np.random.Generator) -> Iterator[tuple[Sighting, float]]:
+    yield sighting, 1.0
+    if copies and len(sighting.blob):
+        pixels, box = sighting.alone()
+        for copy in range(copies):
+            varied, zoom = vary(pixels, box, rng, coarse=copy % 3 == 2)
+            yield main_object(varied), zoom
+
+
+def _measure(
+    photos: list[tuple[int, Photo]], wanted: Wanted, scale: Scale, copies: int, seed: int
+) -> tuple[list[_Measured], list[Clues]]:
+    measurers, found, clues = {px: Measurer(names) for px, names in wanted.items()}, [], []
+    for index, photo in photos:
+        picture, rng = read_photo(photo.path), np.random.default_rng([seed, index])
+        mm_per_px, sightings = (scale.mm_per_px or 1.0) * picture.reduction, sightings_in(photo, picture.pixels)
+        clues.append(clues_of(picture, sightings))
+        for place, sighting in enumerate(sightings):
+            cuts = [[view.cut(px, mm_per_px / zoom) for px in wanted] for view, zoom in _views(sighting, copies, rng)]
+            rows, light = [], int(rng.integers(1 << 32))
+            for patches, measure in zip(
+                map(join_patches, map(list, zip(*cuts, strict=True))), measurers.values(), strict=True
+            ):
+                patches.colour[1:] = relight(patches.colour[1:], np.random.default_rng(light))
+                rows.append(measure(patches.widened(scale.offset_mm)))
+            size = UsualSize.measure(cuts[0][0], scale.mm_per_px or 1)
+            found.append(_Measured(Specimen(index, place, sighting.label), rows, size))
+    return found, clues
 
 
 def measure_photos(
-    photos: Sequence[Photo],
-    names: Sequence[str],
-    patch_px: int,
-    scale: Scale,
-    copies: int,
-    seed: int,
-    progress: Progress,
+    photos: Sequence[Photo], wanted: Wanted, scale: Scale, copies: int, seed: int, progress: Progress
 ) -> Samples:
-    measure, rows, sizes = Measurer(names), [], []
-    for index, photo in enumerate(progress(photos, "Measuring")):
-        picture = read_photo(photo.path)
-        mm_per_px = (scale.mm_per_px or 1.0) * picture.reduction
-        views = [main_object(picture.pixels, patch_px, mm_per_px)]
-        rng = np.random.default_rng([seed, index])
-        for _ in range(copies * len(views[0].box)):
-            pixels, zoom = vary(picture.pixels, views[0].box[0], rng)
-            patch = main_object(pixels, patch_px, mm_per_px / zoom)
-            views.append(patch._replace(colour=relight(patch.colour, rng)))
-        rows.append(measure(join_patches(views).widened(scale.offset_mm)))
-        sizes.append(UsualSize.measure(views[0], scale.mm_per_px or 1))
-    source = np.repeat(np.arange(len(photos)), [len(part) for part in rows])
-    noise = np.array([NOISE_OF[name] * ONE for name in names])
-    features, original = np.concatenate(rows), np.diff(source, prepend=-1) > 0
-    features[~original] = jitter(features[~original], noise, np.random.default_rng(seed))
-    return Samples(tuple(names), features, source, original, np.concatenate(sizes))
+    numbered = list(enumerate(photos))
+    batches = [numbered[first : first + _BATCH] for first in range(0, len(photos), _BATCH)]
+    jobs = [delayed(_measure)(batch, wanted, scale, copies, seed) for batch in batches]
+    results = list(
+        in_parallel(jobs, "Measuring", progress, "processes" if len(photos) > _WORTH_PROCESSES else "threads")
+    )
+    found = [each for measured, _ in results for each in measured]
+    source = np.repeat(np.arange(len(found)), [len(each.rows[0]) for each in found])
+    return Samples(
+        {px: Table(tuple(wanted[px]), np.concatenate([each.rows[n] for each in found])) for n, px in enumerate(wanted)},
+        [each.specimen for each in found],
+        source,
+        np.diff(source, prepend=-1) > 0,
+        np.concatenate([each.size for each in found]),
+        [each for _, clues in results for each in clues],
+    )

@@ -1,7 +1,5 @@
 """Diameters that were measured with callipers, from which the photos' scale is worked out."""
 
-import csv
-import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,14 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from edge.errors import SortbinError
-from edge.files import read_bytes
 from edge.photo_set import Photo, class_name
 from edge.typed import parse_number
 from edge.vision.features import Measurer
 from edge.vision.fixed import ONE
 from edge.vision.patches import MIN_PATCH_PX
 from models.photos import read_photo
-from models.samples import Progress, Scale, main_object
+from models.samples import Progress, Scale
+from models.sightings import main_object
+from models.tables import read_rows
 
 
 @dataclass(frozen=True)
@@ -38,15 +37,7 @@ class Sizes:
 
 def read_sizes(path: Path) -> Sizes:
     """Read rows of a name and a diameter. Above them there may be a title, and one row of headings."""
-    try:
-        text = read_bytes(path, "table of sizes", 16 << 20).decode("utf-8-sig")
-        delimiter = next((each for each in "\t;" if each in text), ",")
-        rows = [
-            [cell.strip() for cell in row if cell.strip()]
-            for row in csv.reader(io.StringIO(text, None), delimiter=delimiter)
-        ]
-    except (UnicodeDecodeError, csv.Error):
-        raise SortbinError(f"{path} is not a CSV file in UTF-8. Save it again as one.") from None
+    rows = [[cell for cell in row if cell] for row in read_rows(path, "table of sizes")]
     found: dict[str, float] = {}
     has_headings = False
     for line, row in enumerate(rows, 1):
@@ -69,7 +60,7 @@ def fit_scale(sizes: Sizes, photos: Sequence[Photo], progress: Progress) -> tupl
     measure, rows, wanted = Measurer(["diameter_mm"]), [], []
     for photo in progress(sizes.among(photos), "Measuring sizes"):
         picture = read_photo(photo.path)
-        if len((patch := main_object(picture.pixels, 4 * MIN_PATCH_PX, picture.reduction)).box):
+        if len((patch := main_object(picture.pixels).cut(4 * MIN_PATCH_PX, picture.reduction)).box):
             diameter_px = measure(patch)[0, 0] / ONE
             rows.append((diameter_px, 500 * diameter_px / patch.radius_um[0]))  # as Scale.offset_mm acts
             wanted.append(sizes.of(photo))

@@ -1,20 +1,23 @@
 """What a model holds, and running it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
 
 from edge.inference.alarm import Alarm, Limits
+from edge.inference.confidence import Calibration
 from edge.inference.confusion import Confusion
 from edge.inference.features import Features
 from edge.inference.forest import Forest
 from edge.inference.gaussians import Gaussians
 from edge.inference.mlp import Mlp
 from edge.inference.net import Net
+from edge.inference.novelty import Novelty
 from edge.inference.projection import Likeness, Projection
 from edge.inference.prototypes import Prototypes
+from edge.inference.ridge import KernelRidge
 from edge.inference.rules import Constant, Rules
 from edge.inference.scaling import Asinh, Leading, Logistic, ZScore
 from edge.inference.stage import Run, expect
@@ -42,11 +45,14 @@ AnyStage = (
     | Limits
     | Alarm
     | Constant
+    | KernelRidge
+    | Calibration
     | Rules
+    | Novelty
 )
 
 UNKNOWN = "unknown"  # reserved: no class may have this name
-MAX_CLASSES = 64
+MAX_CLASSES = 64  # beside that
 _MAX_HELD_OUT_SCORES = 20_000
 SCORE_TOLERANCE = 0.05  # runtimes differ by one int8 count, and processors in the last bits of a float
 
@@ -62,11 +68,16 @@ class HeldOut(Record, frozen=True):
     confusion: np.ndarray  # int64 [true class, predicted class and then "not found"]
     labels: np.ndarray  # int32: the true classes of some of those photos, in their proportions
     scores: np.ndarray  # float32 [those photos, classes]
+    unknown_share: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0
 
     @classmethod
-    def of(cls, folds: int, confusion: Confusion, labels: np.ndarray, scores: np.ndarray) -> "HeldOut":
+    def of(
+        cls, folds: int, confusion: Confusion, labels: np.ndarray, scores: np.ndarray, unknown_share: float = 0
+    ) -> "HeldOut":
         some = np.s_[:: scores.size // _MAX_HELD_OUT_SCORES + 1]
-        return cls(folds, confusion.counts, labels[some].astype(np.int32), scores[some].astype(np.float32))
+        return cls(
+            folds, confusion.counts, labels[some].astype(np.int32), scores[some].astype(np.float32), unknown_share
+        )
 
     def check(self, classes: int) -> None:
         expect(self.confusion, np.int64, classes, classes + 1)
@@ -134,11 +145,16 @@ class Trained(Record, frozen=True, kw_only=True, tag_field="mode"):
     """What a model of either mode holds."""
 
     recipe: str
-    classes: Annotated[tuple[str, ...], msgspec.Meta(min_length=2, max_length=MAX_CLASSES)]
+    classes: Annotated[tuple[str, ...], msgspec.Meta(min_length=1, max_length=MAX_CLASSES)]
     keep: tuple[str, ...]  # the classes that pass; empty if the user named none, and then all do
     mm_per_px: Annotated[float, msgspec.Meta(gt=0, le=100)] | None  # of the training photos
     held_out: HeldOut
     trained_on: np.ndarray  # uint64: a fingerprint of each training photo
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """What it can call an object: a column of its scores each."""
+        return self.classes
 
     @property
     def mode(self) -> str:
@@ -156,6 +172,10 @@ class Model(Trained, frozen=True, kw_only=True, tag="objects"):
     examples: Examples
 
     @property
+    def labels(self) -> tuple[str, ...]:
+        return (*self.classes, UNKNOWN) if isinstance(self.stages[-1], Novelty) else self.classes
+
+    @property
     def learned(self) -> tuple[str, ...]:
         """The classes that it has examples of. Any others come last, and are given by rules."""
         return self.classes[: self.examples.labels.max() + 1]
@@ -167,10 +187,10 @@ class Model(Trained, frozen=True, kw_only=True, tag="objects"):
     def badness(self, fuse: str, ejected: np.ndarray) -> np.ndarray:
         """Rank the classes, to choose the worst view by: what is ejected, and then the lower grade."""
         if self.grades:
-            ranks = 2 * np.array([(*self.grades, name).index(name) for name in self.classes])
+            ranks = 2 * np.array([(*self.grades, name).index(name) for name in self.labels])
         else:
-            ranks = 2 * np.isin(self.classes, self.keep or self.classes, invert=True)
-        for rule in self.stages[-1].rules if isinstance(self.stages[-1], Rules) else ():
+            ranks = 2 * np.isin(self.labels, self.keep or self.classes, invert=True)
+        for rule in (rule for each in self.stages if isinstance(each, Rules) for rule in each.rules):
             if self.classes[rule.label] not in (*self.learned, *self.grades):  # just under the classes that it replaces
                 ranks[rule.label] = 1 + max((ranks[n] for n in rule.overrules if n < len(self.learned)), default=0)
         return ((ranks + 4 * MAX_CLASSES * ejected) * (fuse == "worst")).astype(np.int32)
@@ -191,12 +211,13 @@ def only_rules_for(labels: Collection[int], stages: Sequence[AnyStage]) -> list[
 
 def chain(stages: Sequence[AnyStage], inputs: int = 0) -> tuple[Run, int]:
     """Return one function that runs the stages in turn, and how many columns it gives."""
-    runs, features, ruling = [], inputs, None
+    runs, features, rulings = [], inputs, list[Callable[[np.ndarray, np.ndarray], np.ndarray]]()
     for stage in stages:
-        if ruling:
-            raise ValueError("rules must be its last stage")
-        if isinstance(stage, Rules):
+        if isinstance(stage, Rules | Novelty):
             ruling, inputs = stage.build_on(inputs, features)
+            rulings.append(ruling)
+        elif rulings:
+            raise ValueError("rules and novelty must be its last stages")
         else:
             run, inputs = stage.build(inputs)
             runs.append(run)
@@ -205,7 +226,9 @@ def chain(stages: Sequence[AnyStage], inputs: int = 0) -> tuple[Run, int]:
         rows = features
         for run in runs:
             rows = run(rows)
-        return ruling(rows, features) if ruling else rows
+        for ruling in rulings:
+            rows = ruling(rows, features)
+        return rows
 
     return run_all, inputs
 
@@ -232,10 +255,11 @@ class Classifier:
         self.feature_names = first.names
         self.measure, width = chain([first])
         self.classify, outputs = chain(rest, width)
-        if outputs != len(set(model.classes) - {UNKNOWN}) or not {*model.keep, *model.grades} <= set(model.classes):
+        fits = outputs == len(model.labels) == len(set(model.labels)) and UNKNOWN not in model.classes
+        if not fits or not {*model.keep, *model.grades} <= set(model.classes):
             raise ValueError("its classes do not match its classifier")
         model.held_out.check(len(model.classes))
-        if len(set(_checked_labels(model.examples.labels, outputs).tolist())) < len(model.learned):
+        if len(set(_checked_labels(model.examples.labels, len(model.classes)).tolist())) < len(model.learned):
             raise ValueError("a class has no example patch")
         examples = model.examples
         check_replay(self.measure(examples.patches(model.patch_px)), self.classify, examples.features, examples.scores)

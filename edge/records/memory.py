@@ -55,7 +55,7 @@ class Outfit:
 
 def check_pair(classifier: Classifier | Inspector | None, rig: Rig | None) -> None:
     if classifier and rig:
-        routes(classifier.model.classes, classifier.model.keep, rig.outlet)
+        routes(classifier.model.labels, classifier.model.keep, rig.outlet)
 
 
 class Memory:

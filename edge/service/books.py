@@ -42,7 +42,7 @@ class Books:
         if not (lot := self.lot):
             return
         if lot.running:
-            classes, outlets = sorter.classifier.model.classes, sorter.rig.outlet
+            classes, outlets = sorter.classifier.model.labels, sorter.rig.outlet
             for label, outlet in zip(verdicts["label"].tolist(), verdicts["outlet"].tolist(), strict=True):
                 lot.counts[classes[label], PASSED if outlet == PASS else outlets[outlet].name] += 1
             self._keeper.objects, lot.unsorted = self._keeper.objects + len(verdicts), lot.unsorted + unsorted

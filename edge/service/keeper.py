@@ -62,7 +62,7 @@ class Keeper:
             self.save_lots_if_possible()
             try:
                 now = self.memory.now
-                self.collection.save(now.index.collect_mb, now.model.classifier.model.classes if now.model else ())
+                self.collection.save(now.index.collect_mb, now.model.classifier.model.labels if now.model else ())
             except (SortbinError, OSError) as error:
                 self._complain(error)
             self.intake.look(may_change_rig=not self.is_busy)

@@ -68,7 +68,7 @@ class Line:
     def _watch_streaks(self) -> None:
         usual, ejected = self._choices.usual_rejects, self.sorter.route != PASS
         if usual is None:
-            usual = 1 if ejected.all() else self._books.usual_rejects(self.sorter.classifier.model.classes, ejected)
+            usual = 1 if ejected.all() else self._books.usual_rejects(self.sorter.classifier.model.labels, ejected)
         self.usual_rejects, self._streaks = usual, Streaks(self.sorter.troubles, usual)
 
     def _count(self, verdicts: np.ndarray) -> int:

@@ -89,7 +89,7 @@ class ObjectLine(Line):
             self.sorter.use(classifier)
             self._faint_classes = faint_classes(classifier.model, self.sorter.finder.background)
         super().use(classifier, choices)
-        routes = zip(classifier.model.classes, self.sorter.route, strict=True)
+        routes = zip(classifier.model.labels, self.sorter.route, strict=True)
         self.faint = tuple(name for name, outlet in routes if outlet != PASS and name in self._faint_classes)
 
     def _count(self, verdicts: np.ndarray) -> int:
@@ -100,6 +100,6 @@ class ObjectLine(Line):
     def _collect(self, frame: Frame) -> None:
         if self.sorter.measured:
             sorter, (patches, scores) = self.sorter, self.sorter.measured
-            label = sorter.classifier.model.classes[int(scores[0].argmax())]
+            label = sorter.classifier.model.labels[int(scores[0].argmax())]
             if self._collection.wants(label):
                 self._collection.offer(label, portrait(frame.pixels, sorter.finder, patches, 0, sorter.view.mm_per_px))

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
-from edge.inference.model import Trained
+from edge.inference.model import UNKNOWN, Trained
 from edge.rig import Outlet
 from edge.sorting.routing import PASS, routes
 
@@ -49,4 +49,5 @@ class Choices(Struct, frozen=True):
         passes, held_out = self.route(model.classes, model.keep, outlets) == PASS, model.held_out
         good, passed = passes[held_out.labels], passes[(held_out.scores * self.weights(model.classes)).argmax(axis=1)]
         missed = None if good.all() and not passes.all() else float((~good & passed).sum() / max((~good).sum(), 1))
-        return float((good & ~passed).sum() / max(good.sum(), 1)), missed
+        lost = float((good & ~passed).sum() / max(good.sum(), 1))
+        return lost + (1 - lost) * held_out.unknown_share * (self.send.get(UNKNOWN, "") is not None), missed

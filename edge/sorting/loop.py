@@ -52,7 +52,7 @@ class Loop(Generic[Judge]):
         self._dropped_frames = self._blind_gaps = self.striped_frames = 0
 
     def choose(self, keep: Sequence[str], choices: Choices) -> None:
-        classes = self.classifier.model.classes
+        classes = self.classifier.model.labels
         self.route, self._weights = choices.route(classes, keep, self.rig.outlet), choices.weights(classes)
 
     def resume(self) -> None:

@@ -28,9 +28,10 @@ def routes(classes: Sequence[str], keep: Sequence[str], outlets: Sequence[Outlet
     """Return each class's outlet index, or PASS.
 
     An outlet with `classes` takes just those. Otherwise the first takes whatever the model does not keep.
+    It takes `unknown` too, unless an outlet names that.
     """
     by_model = bool(keep) and outlets[0].classes is None
-    route = {name: 0 if by_model and name not in keep else PASS for name in classes}
+    route = {name: 0 if name == UNKNOWN or (by_model and name not in keep) else PASS for name in classes}
     for index, outlet in enumerate(outlets):
         named = known_classes(outlet.classes or (), [*classes, UNKNOWN], _("the outlet '{}' names", outlet.name))
         route.update(dict.fromkeys(named, index))

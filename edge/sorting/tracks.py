@@ -34,7 +34,7 @@ TRACK = np.dtype(
         ("settled", np.bool_),  # its verdict is out, or it is to have none
         ("gone", np.bool_),
         ("doubtful", np.bool_),  # it is small and came from nowhere, like a glint or a shadow on a stain
-        ("scores", np.float32, MAX_CLASSES),  # fused over its views
+        ("scores", np.float32, MAX_CLASSES + 1),  # fused over its views
     ],
     align=True,
 )

@@ -35,8 +35,11 @@ class Belt(NamedTuple):
 
 
 def belt_of(background: Background, stain_percent: int = NO_STAINS) -> Belt:
-    colour, corrected = (np.ascontiguousarray(a * 256, np.int32) for a in (background.colour, background.corrected))
-    seams = any(np.abs(np.diff(colour, axis=axis)).max() > _SEAM for axis in (0, 1))
+    colour, corrected = (
+        np.multiply(a, 256, out=np.empty(a.shape, np.int32), casting="unsafe")
+        for a in (background.colour, background.corrected)
+    )
+    seams = not background.is_smooth and any(np.abs(np.diff(colour, axis=axis)).max() > _SEAM for axis in (0, 1))
     tints = np.empty((*colour.shape[:2], 4), np.int16)
     block = -(-max(colour.shape[:2]) // _LIGHT_BLOCKS)
     light = np.full(colour[::block, ::block].shape, LIGHT_ONE, np.int32)

@@ -114,6 +114,8 @@ def find_in_photo(photo: np.ndarray, rounded: bool = False) -> tuple[Finder, np.
     """
     finder = Finder(from_photo(as_frame(photo)), rounded)
     blobs = finder.find(photo)
+    if len(blobs) == 1 and not (blobs[0]["cut_x"] or blobs[0]["cut_y"]):
+        return finder, blobs
     height, width, _ = photo.shape
     central = (abs(blobs["x_px"] / width - 0.5) < 0.2) & (abs(blobs["y_px"] / height - 0.5) < 0.2)
     box_width, box_height = blobs["x1"] - blobs["x0"], blobs["y1"] - blobs["y0"]

@@ -31,16 +31,17 @@ def evaluate(
     roc: Path | None,
     as_json: bool,
 ) -> None:
-    """Score a model on a folder of photos per class."""
+    """Score a model on labelled photos."""
     import numpy as np
 
     from edge.commands.output import print_json, progress, say, warn
     from edge.inference.model_file import load
     from edge.inference.surface_model import Inspector
-    from edge.photo_set import group_names, list_photos
+    from edge.photo_set import group_names
     from models import evaluation
-    from models.commands.tables import print_report, report_keys
+    from models.commands.figures import print_report, report_keys
     from models.report import check_plot_path
+    from models.sets import exam_in
     from models.sizes import read_sizes
 
     if (views > 1) != bool(group_by) or (fuse and views == 1):
@@ -55,18 +56,18 @@ def evaluate(
         return
     if prevalence or strips_per_hour:
         raise SortbinError(f"--prevalence and --strips-per-hour are for surfaces, and {file} is a model of objects.")
-    photos, measured = list_photos(folder), read_sizes(sizes) if sizes else None
+    photos, measured = exam_in(folder), read_sizes(sizes) if sizes else None
     model = classifier.model
     if measured and not (measured.among(photos) and (mm_per_px or model.mm_per_px)):
         raise SortbinError("The model has no scale. Give --mm-per-px, or train it with --sizes.")
-    badness = model.badness(fuse or model.fuse, np.isin(model.classes, model.keep or model.classes, invert=True))
+    badness = model.badness(fuse or model.fuse, np.isin(model.labels, model.keep or model.classes, invert=True))
     if fuse == "worst" and not badness.any():
         raise SortbinError("The model does not say which class is worse. Train it with --keep, or with grades.")
     if group_by:
         group_names(photos, group_by)
     result = evaluation.evaluate(classifier, photos, mm_per_px, progress)
-    report = evaluation.fused(result.report, photos, group_by, views, badness) if group_by else result.report
-    truth_mm = np.array([measured and measured.of(photo) for photo in photos], float)
+    report = evaluation.fused(result.report, result.objects, group_by, views, badness) if group_by else result.report
+    truth_mm = np.array([measured and measured.of(photo) for photo in result.objects], float)
     error_mm = float(np.nanmean(np.abs(result.diameters_mm - truth_mm))) if measured else None
     if roc:
         report.draw_roc(roc)
@@ -75,11 +76,12 @@ def evaluate(
     if result.seen_in_training:
         warn(f"The model was trained on {result.seen_in_training} of these photos, so this score flatters it.")
     if as_json:
-        unknown_share = 0.0  # no stage of a model can say `unknown`
         more = {"us_per_object": round(result.us_per_object, 1), "diameter_error_mm": error_mm}
-        print_json({**report_keys(report), "unknown_share": unknown_share, **more})
+        print_json({**report_keys(report), "unknown_share": result.unknown_share, **more})
         return
-    print_report(report, f"sets of {views} views, by their {fuse or model.fuse}" if group_by else "photos")
+    print_report(report, f"sets of {views} views, by their {fuse or model.fuse}" if group_by else "objects")
+    if model.labels != model.classes:
+        say(f"Called unknown, and so ejected: {result.unknown_share:.1%}.")
     if error_mm is not None:
         say(f"Diameter: {error_mm:.1f} mm from the measured one, on average.")
-    say(f"Cost: {result.us_per_object:.0f} us a photo, finding its background too, decoding aside.")
+    say(f"Cost: {result.us_per_object:.0f} us an object, finding its background too, decoding aside.")

@@ -11,6 +11,7 @@ from edge.commands.summaries import score_keys, surface_in_words
 from edge.errors import SortbinError
 from edge.inference.model_file import save
 from edge.inference.surface_model import Inspector, SurfaceModel
+from edge.photo_set import held_back, parts_of
 from models.course import Options
 from models.surface.boards import list_boards
 from models.surface.detection import Detection
@@ -47,7 +48,9 @@ def train_surface(
     if options.sizes or options.budget_us:
         raise SortbinError("--sizes and --budget-us are for separate objects. Leave them out.")
     rivals, exam = recipe.rivals(compare), list_boards(test, options.keep) if test else []
-    course = SurfaceCourse(list_boards(folder, options.keep), recipe, options, progress)
+    parts = parts_of(folder) or [folder]
+    boards = [each for part in parts[:-1] or parts for each in list_boards(part, options.keep)]
+    course = SurfaceCourse(boards, recipe, options, progress)
     chosen = course.best_of(recipe, options.seed)
     save(model := chosen.inspector.model, output)
     if roc:
@@ -83,7 +86,7 @@ def evaluate_surface(
     inspector: Inspector, folder: Path, mm_per_px: float | None, roc: Path | None, traffic: Traffic, as_json: bool
 ) -> None:
     model = inspector.model
-    boards = list_boards(folder, (), model.classes)
+    boards = list_boards(held_back(folder), (), model.classes)
     detection = Detection(model.classes, Scored().add(inspector, progress(boards, "Inspecting"), mm_per_px))
     if not detection.scored.true:
         raise SortbinError(f"Every photo in {folder} has capture stripes, or only slivers of boxes. Give others.")

@@ -8,12 +8,14 @@ from models.learners.limits import LimitsLearner
 from models.learners.linear import LdaLearner, LogisticLearner, SparseSvmLearner
 from models.learners.mlp import MlpLearner
 from models.learners.nets import ClassNetsLearner, SwarmNetLearner
+from models.learners.ridge import RidgeLearner
 from models.learners.simple import FuzzyLearner, NearestLearner, RulesAlone
 from models.learners.svm import LinearSvmLearner, PolySvmLearner, RbfSvmLearner, SwarmSvmLearner
 from models.learners.trees import AdaBoostLearner, ForestLearner, TreeLearner
 
 Learner = (
     MlpLearner
+    | RidgeLearner
     | LinearSvmLearner
     | RbfSvmLearner
     | SwarmSvmLearner

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.boxes import Box, read_yolo, yolo_file
 from edge.errors import SortbinError
-from edge.photo_set import Photo, list_photos, pictures_in, pictures_under, refuse_split
+from edge.photo_set import Box, Photo, list_photos, pictures_in, pictures_under, refuse_split
 from edge.sorting.routing import known_classes
 from edge.surface.defects import Box as Edges
 from edge.surface.strips import Levels, sampled
+from models.labels import find_boxes
 from models.photos import read_board
 
 CLEAR_NAME, DEFECT_NAME = "clear", "defect"
@@ -41,7 +41,7 @@ def list_boards(folder: Path, keep: Sequence[str], known: Sequence[str] = ()) ->
     """`keep` names the clear folders, and `known` a model's classes. Photos with no labels at all are clear."""
     refuse_split(folder)
     paths = pictures_under(folder)
-    boxes = {path: tuple(read_yolo(file)) for path in paths if (file := yolo_file(path))}
+    boxes = find_boxes(folder, paths)
     if pictures_in(folder) or (boxes and (folder / "images").is_dir()):
         if not boxes and len(paths) > len(pictures_in(folder)):
             raise SortbinError(f"{folder} has photos both in class folders and outside them. Move each into one.")

@@ -9,7 +9,7 @@ import numpy as np
 
 from edge.errors import SortbinError
 from edge.inference.surface_model import Inspector
-from edge.photo_set import is_split
+from edge.photo_set import parts_of
 from edge.virtual.timber import BELT_BGR, blemish, draw_timber
 from models.course import Options
 from models.recipe import load_recipe
@@ -36,11 +36,11 @@ def write_drawn_strips(folder: Path, per_class: int, seed: int) -> None:
 
 def train_for_demo(folder: Path | None, options: Options, progress: Progress) -> Inspector:
     """Learn from a folder's train set, or else from drawn timber."""
-    if folder and not is_split(folder):
+    if folder and not parts_of(folder)[1:]:
         raise SortbinError(f"{folder} has no train and test folders. Give --model too, and its boards will be fed.")
     recipe = cast(SurfaceRecipe, load_recipe(options.recipe))
     with tempfile.TemporaryDirectory() as drawn:
         if not folder:
             write_drawn_strips(Path(drawn), _DRAWN_PER_CLASS, options.seed)
-        boards = list_boards(folder / "train" if folder else Path(drawn), options.keep)
+        boards = list_boards(parts_of(folder)[0] if folder else Path(drawn), options.keep)
         return SurfaceCourse(boards, recipe, options, progress).best_of(recipe, options.seed).inspector

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 from msgspec.structs import replace
 from scipy.special import expit, logit
 from threadpoolctl import threadpool_limits
@@ -15,11 +15,11 @@ from edge.inference.alarm import Alarm
 from edge.inference.model import HeldOut, chain
 from edge.inference.surface_model import Inspector, StripExample, SurfaceModel
 from edge.surface.strips import MASK_PX, MIN_STRIP_PX, Strip, has_stripes
-from models import roc, validation
+from models import honesty, roc, validation
 from models.course import Options
 from models.learners import Learner, name_of
 from models.photos import read_board
-from models.samples import Progress
+from models.samples import Progress, in_parallel
 from models.surface.boards import Board, classes_of, levels_of
 from models.surface.detection import Detection
 from models.surface.discs import DiscTeacher
@@ -50,8 +50,9 @@ class SurfaceCourse:
         self.boards = self._stock.boards
         photos, labels = [each.photo for each in self.boards], np.array([each.has_defect for each in self.boards], int)
         self._fingerprints = np.array([photo.fingerprint() for photo in photos], np.uint64)
-        self.cautions += validation.duplicates(photos, self._fingerprints)
-        groups = validation.groups_of(photos, self._fingerprints, options.group_by)
+        pairs = validation.same_files(self._fingerprints)
+        self.cautions += honesty.duplicates(photos, pairs, np.arange(len(photos)))
+        groups = validation.groups_of(photos, pairs, options.group_by)
         if any(each.boxes for each in self.boards) or not labels.any():  # one photo may then hold both classes
             labels[:] = 0
         elif labels.all():
@@ -98,11 +99,8 @@ class SurfaceCourse:
             self._teachers[recipe.by_tiles] = kind(self._stock, recipe, self.options.seed)
         teacher, folds, scored = self._teachers[recipe.by_tiles], range(self._folds.max() + 2), Scored()
         with threadpool_limits(1):  # the last fold leaves out nothing
-            jobs = (delayed(teacher.fit)(recipe, learner, self._folds != fold, seed) for fold in folds)
-            done = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(jobs)
-            *parts, whole = (
-                each for _, each in zip(self._stock.progress(folds, f"Fitting {name_of(learner)}"), done, strict=True)
-            )
+            jobs = [delayed(teacher.fit)(recipe, learner, self._folds != fold, seed) for fold in folds]
+            *parts, whole = in_parallel(jobs, f"Fitting {name_of(learner)}", self._stock.progress)
         for fold, stages in enumerate(parts):
             scored.add(
                 self._inspector(stages, None), (self.boards[n] for n in np.flatnonzero(self._folds == fold).tolist())

@@ -28,6 +28,7 @@ LEARNERS = [
     learners.SwarmNetLearner(steps=10, epochs=300),
     learners.NearestLearner(),
     learners.FuzzyLearner(),
+    learners.RidgeLearner(vectors=200),
     learners.PolySvmLearner(),
     learners.SparseSvmLearner(),
     learners.LogisticLearner(penalty="l1"),

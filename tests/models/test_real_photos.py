@@ -20,7 +20,7 @@ pytestmark = needs_photos
 
 @pytest.fixture(scope="module")
 def cherries(tmp_path_factory):
-    training = train(list_photos(DATA / "cherries/train"), Options(keep=["ripe"], group_by="^[^_]+"))
+    training = train(list_photos(DATA / "cherries/train"), Options("mlp", keep=["ripe"], group_by="^[^_]+"))
     save(training.chosen.classifier.model, path := tmp_path_factory.mktemp("real") / "cherries.sortbin")
     return path
 

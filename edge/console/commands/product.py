@@ -28,8 +28,8 @@ def _percents(trade: dict[str, float | None]) -> list[str]:
 def classes(seat: Seat, words: Words) -> Talk[None]:
     words.end()
     model, choices, outlets = seat.desk.model.classifier.model, seat.desk.now.index.choices, seat.desk.rig.outlet
-    route, trade = choices.route(model.classes, model.keep, outlets), _trade(seat.desk, choices)
-    places = {name: None if n == PASS else outlets[n].name for name, n in zip(model.classes, route, strict=True)}
+    route, trade = choices.route(model.labels, model.keep, outlets), _trade(seat.desk, choices)
+    places = {name: None if n == PASS else outlets[n].name for name, n in zip(model.labels, route, strict=True)}
     yield Facts({"outlets": places, "sensitivity": choices.sensitivity, **trade})
     for name, place in places.items():
         keenness = _(" (sensitivity {:+g})", choices.sensitivity[name]) if choices.sensitivity.get(name) else ""
@@ -39,7 +39,7 @@ def classes(seat: Seat, words: Words) -> Talk[None]:
 
 def send(seat: Seat, words: Words) -> Talk[None]:
     desk, choices = seat.desk, seat.desk.now.index.choices
-    name, outlets = words.choice(desk.model.classifier.model.classes), [each.name for each in desk.rig.outlet]
+    name, outlets = words.choice(desk.model.classifier.model.labels), [each.name for each in desk.rig.outlet]
     words.maybe("to")
     keyword = words.maybe("pass", "default", *(["eject"] if "eject" not in outlets else []))
     place = outlets[0] if keyword == "eject" else None if keyword else words.choice(outlets, "pass", "default")
@@ -56,7 +56,7 @@ def sets(words: Words) -> bool:
 
 def sensitivity(seat: Seat, words: Words) -> Talk[None]:
     desk, choices = seat.desk, seat.desk.now.index.choices
-    name = words.choice(desk.model.classifier.model.classes)
+    name = words.choice(desk.model.classifier.model.labels)
 
     def at(value: float) -> Choices:
         return replace(choices, sensitivity=choices.sensitivity | {name: value})

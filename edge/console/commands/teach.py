@@ -26,16 +26,13 @@ _POOR = 0.9
 def check(seat: Seat, words: Words) -> Talk[None]:
     desk, classifier = seat.desk, seat.desk.classifier
     model = classifier.model
-    name = words.choice(model.classes) if words else None
+    name = words.choice(model.labels) if words else None
     words.end()
     instruction = _("Run the belt and pour the handful, a few at a time. No valve will fire.")
     patches = yield from pour(desk, instruction, model, is_new=False)
-    scores = classifier.classify(
-        classifier.measure(patches.widened(desk.rig.belt.size_offset_mm))
-    ) * desk.now.index.choices.weights(model.classes)
-    counts = dict(
-        zip(model.classes, np.bincount(scores.argmax(axis=1), minlength=len(model.classes)).tolist(), strict=True)
-    )
+    scores = classifier.classify(classifier.measure(patches.widened(desk.rig.belt.size_offset_mm)))
+    called = (scores * desk.now.index.choices.weights(model.labels)).argmax(axis=1)
+    counts = dict(zip(model.labels, np.bincount(called, minlength=len(model.labels)).tolist(), strict=True))
     yield Facts({"objects": len(scores), "counts": counts})
     yield _("{} objects: {}.", len(scores), ", ".join(f"{each} {count}" for each, count in counts.items() if count))
     if name:
@@ -98,7 +95,7 @@ def _learn(desk: Desk, lessons: Lessons) -> Talk[None]:
         yield _(
             "A class needs at least {}. Type teach {} and pour more, or teach forget {}.", MIN_OBJECTS, few[0], few[0]
         )
-    elif len(lessons.handfuls) < (1 if base else 2):
+    elif not lessons.handfuls or len({*lessons.handfuls, *(base.learned if base else ())}) < 2:
         yield _("Now type teach and the next class.")
     else:
         lessons.learned = learn(lessons.handfuls, base, desk.rig.belt.mm_per_px)

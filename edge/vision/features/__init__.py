@@ -14,15 +14,20 @@ import numpy as np
 from edge.vision.features import (
     colour,
     cooccurrence,
+    curvature,
     defects,
     fourier,
     hue,
     hue_shares,
     levels,
     outline_moments,
+    patterns,
     proportions,
+    ridges,
+    rings,
     shape,
     size,
+    spots,
     texture,
     variances,
     window_colour,
@@ -36,6 +41,11 @@ FAMILIES: dict[str, Any] = {
     "texture": texture,
     "shape": shape,
     "size": size,
+    "rings": rings,
+    "spots": spots,
+    "ridges": ridges,
+    "patterns": patterns,
+    "curvature": curvature,
     "window-colour": window_colour,
     "cooccurrence-r": cooccurrence.RED,
     "cooccurrence-g": cooccurrence.GREEN,
@@ -51,6 +61,7 @@ FAMILIES: dict[str, Any] = {
     "defects": defects,
 }
 EVERYDAY = ("colour", "hue", "levels", "texture", "shape", "size")  # cheap, and useful on most crops
+DETAIL = ("rings", "spots", "ridges", "patterns", "curvature")  # dearer, and worth it on some
 
 FAMILY_OF = {name: family for family, module in FAMILIES.items() for name in module.NAMES}
 NOISE_OF = {name: noise for each in FAMILIES.values() for name, noise in zip(each.NAMES, each.NOISE, strict=True)}

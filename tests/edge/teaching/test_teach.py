@@ -29,9 +29,12 @@ def test_a_product_is_taught_from_no_model(tmp_path):
     assert "not known" in sorter.ask("accept Café", "rpie")["ask"]
     sorter.ask("ripe")
     again = Bin(tmp_path)
-    assert again.ask("rollback", "classes")["outlets"] == {"ripe": None, "unripe": "reject"}
+    assert again.ask("rollback", "classes")["outlets"] == {"ripe": None, "unripe": "reject", "unknown": "reject"}
     again.ask("check unripe")
-    assert (again.pour(10, "unripe").ask("")["counts"], again.valve_edges) == ({"ripe": 0, "unripe": 10}, 0)
+    assert (again.pour(10, "unripe").ask("")["counts"], again.valve_edges) == (
+        {"ripe": 0, "unripe": 10, "unknown": 0},
+        0,
+    )
 
 
 def test_teaching_adapts_a_model_and_a_push_keeps_it(tmp_path, classifier):

@@ -12,7 +12,7 @@ from skimage import color, feature
 from skimage.measure import block_reduce
 
 from calibration.drift import surface_terms
-from edge.vision.features import EVERYDAY, FAMILIES, FAMILY_OF, Measurer
+from edge.vision.features import DETAIL, EVERYDAY, FAMILIES, FAMILY_OF, Measurer
 from edge.vision.fixed import ONE, angle, logarithm
 from edge.vision.patches import RADIUS
 from tests.pictures import GREEN, RED, belt, oval, patches_of
@@ -192,7 +192,7 @@ def lobed(seed, turn=0.0, zoom=1.0, mirrored=False, size=64):
 
 
 def test_every_family_has_a_reference_and_the_coffee_method_has_208():
-    assert {*REFERENCES, *EVERYDAY} == set(FAMILIES)
+    assert {*REFERENCES, *EVERYDAY, *DETAIL} == set(FAMILIES)
     coffee = ("window-colour", "cooccurrence-r", "cooccurrence-g", "cooccurrence-b", "signature", "contour")
     assert sum(len(FAMILIES[family].NAMES) for family in coffee) + 3 == 208
     assert len(FAMILY_OF) == sum(len(family.NAMES) for family in FAMILIES.values())
