@@ -79,11 +79,11 @@ def near_copies(clues: Sequence[Clues]) -> np.ndarray:
 
 def duplicates(photos: Sequence[Photo], pairs: np.ndarray, groups: np.ndarray) -> list[Caution]:
     """`groups` are those that the user named. Near copies within one are no news, unless their classes differ."""
-    mixed = [(a, b) for a, b in pairs.tolist() if photos[a].label != photos[b].label]
+    mixed = [(a, b) for a, b in pairs.tolist() if sorted(photos[a].labels) != sorted(photos[b].labels)]
     if not (found := mixed or [(a, b) for a, b in pairs.tolist() if groups[a] != groups[b]]):
         return []
     count, example = len({b for _, b in found}), " and ".join(str(photos[n].path) for n in found[0])
-    what = "in two classes" if mixed else "more than once"
+    what = "with different labels" if mixed else "more than once"
     advice = "Copies were held out together. Keep one of each, in the right class."
     return [Caution("duplicates", f"Some photos ({count}) are there {what}, or nearly so, such as {example}. {advice}")]
 

@@ -21,7 +21,6 @@ _SIZES_PX = (24, 48, 96)
 _EXTRAS = (*DETAIL, "proportions")
 _OF_GOOD_ALONE = ("rings", "spots")
 _EASY, _AS_GOOD = 0.002, 1.2  # an error that leaves nothing to gain; and a factor on the least
-_NEARLY = 1.3
 _ENOUGH_VIEWS = 20_000
 
 
@@ -107,9 +106,7 @@ def search(
         (each for each in tried if each.error <= _AS_GOOD * best.error), key=lambda each: nominal_us(each.recipe)
     )
     # The full learner weighs features, which this stand-in does not, so it may do better with all of them.
-    rich = [e.recipe for e in tried if e.recipe.patch_px == best.recipe.patch_px and e.error <= _NEARLY * best.error][
-        -1
-    ]
+    rich = [each.recipe for each in tried if each.recipe.patch_px == best.recipe.patch_px][-1]
     return sorted({nominal_us(each): each for each in (cheap.recipe, best.recipe, rich)}.values(), key=nominal_us)
 
 

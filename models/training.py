@@ -156,9 +156,10 @@ def _choose(candidates: list[Candidate], budget_us: float | None) -> Candidate:
             "Raise --budget-us, or use a recipe with fewer features."
         )
     best = max(affordable, key=lambda each: (each.held_out.confusion.balanced_accuracy, -each.held_out.loss)).held_out
+    slack = min(_EQUAL_ACCURACY, (1 - best.confusion.balanced_accuracy) / 4)
     return next(
         each
         for each in affordable
-        if each.held_out.confusion.balanced_accuracy >= best.confusion.balanced_accuracy - _EQUAL_ACCURACY
+        if each.held_out.confusion.balanced_accuracy >= best.confusion.balanced_accuracy - slack
         and each.held_out.loss <= _EQUAL_LOSS * best.loss + 0.002
     )

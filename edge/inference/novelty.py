@@ -34,9 +34,13 @@ class Novelty(Stage, frozen=True, tag="novelty"):
             whiteners.append(np.linalg.inv(np.linalg.cholesky(spread)) / noise)
         return cls(np.array(columns, np.int32), np.array(means, np.float32), np.array(whiteners, np.float32))
 
-    def limited(self, held_out: np.ndarray, share: float, objects: int) -> "Novelty":
-        """Set the limit so that about this share of some distances is over it; the fewer objects, the more room."""
-        limit = max(float(np.quantile(held_out, 1 - share)), len(self.columns) ** 0.5 / 2)
+    def limited(self, held_out: np.ndarray, is_original: np.ndarray, share: float) -> "Novelty":
+        """Set the limit so that about this share of the originals' distances is over it; the fewer, the more room.
+
+        Of their copies, which are harsher than most rigs, three times as many may be.
+        """
+        tails = np.quantile(held_out[is_original], 1 - share), np.quantile(held_out, max(1 - 3 * share, 0))
+        limit, objects = float(max(*tails, len(self.columns) ** 0.5 / 2)), is_original.sum()
         return Novelty(self.columns, self.means, self.whiteners, limit * (1 + 2 / math.sqrt(objects)))
 
     def distances(self, features: np.ndarray) -> np.ndarray:

@@ -46,7 +46,7 @@ def novelty_of(
     noise, distances = np.array([NOISE_OF[names[n]] * ONE for n in columns]), np.zeros(len(labels))
     for own in (folds == fold for fold in np.unique(folds)):
         distances[own] = Novelty.fitted(features[~own], columns, labels[~own], noise).distances(features[own])
-    novelty = Novelty.fitted(features, columns, labels, noise).limited(distances, share, int(is_original.sum()))
+    novelty = Novelty.fitted(features, columns, labels, noise).limited(distances, is_original, share)
     return novelty, float(np.mean(distances[is_original] > novelty.limit))
 
 
