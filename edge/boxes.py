@@ -41,7 +41,7 @@ def read_yolo(path: Path) -> list[Box]:
         if not (-0.5 <= edges[0] < edges[2] <= 1.5 and -0.5 <= edges[1] < edges[3] <= 1.5):
             raise SortbinError(
                 f"Line {number} of {path} is not a YOLO box. Write a class's number, and then the centre's x and y, "
-                "the width and the height, each from 0 to 1."
+                "the width and the height, each from 0 to 1. If the file is only a note, move it away."
             )
         boxes.append(Box(label, edges))
     return boxes

@@ -69,6 +69,10 @@ def group_names(photos: Sequence[Photo], pattern: str) -> list[str]:
     return [match[0] for match in matches if match]
 
 
+def is_part(folder: Path) -> bool:
+    return any(folder.name.casefold() in names for names in _PARTS)
+
+
 def parts_of(folder: Path) -> list[Path]:
     """Return a split set's train folder, and then its val and its test if it has them; or nothing."""
     for place in filter(Path.is_dir, (folder, folder / "images")):

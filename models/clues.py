@@ -16,6 +16,7 @@ class Clues(NamedTuple):
     brightness: float  # of the border
     background: np.ndarray  # its colour, spread and corners
     thumbnail: np.ndarray  # uint8 [THUMBNAIL_PX, THUMBNAIL_PX, BGR]: the object and a little round it, or the whole
+    clumped: int
 
 
 def clues_of(picture: Picture, sightings: list[Sighting]) -> Clues:
@@ -37,5 +38,9 @@ def clues_of(picture: Picture, sightings: list[Sighting]) -> Clues:
             pixels = pixels[top : top + round(2 * reach) + 1, left : left + round(2 * reach) + 1]
     thumbnail = cv2.resize(pixels, (THUMBNAIL_PX,) * 2, interpolation=cv2.INTER_AREA)
     return Clues(
-        picture.size_px, float(mean.mean()), np.array([*mean, *np.diff(mean), *(high - low), *corners]), thumbnail
+        picture.size_px,
+        float(mean.mean()),
+        np.array([*mean, *np.diff(mean), *(high - low), *corners]),
+        thumbnail,
+        sightings[0].clumped,
     )

@@ -74,6 +74,9 @@ class Course:
         self.found, owners = samples.source[samples.original], np.array([each.photo for each in samples.specimens])
         self.missed = [photos[index].path for index in np.unique(np.delete(owners, self.found)).tolist()]
         self.cautions = self._of_missed()
+        if (clumped := sum(each.clumped for each in samples.clues)) > len(self.labels) / 10:
+            message = f"About {clumped} objects lie in clumps that could not be parted, and were left out."
+            self.cautions.append(Caution("left-out", f"{message} Spread them out, or draw boxes."))
         pairs = np.concatenate([validation.same_files(self.fingerprints), honesty.near_copies(samples.clues)])
         self.cautions[:0] = honesty.duplicates(photos, pairs, validation.groups_of(photos, pairs[:0], options.group_by))
         self.groups = self._groups(owners, pairs)

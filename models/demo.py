@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -11,17 +12,18 @@ import cv2
 from edge.errors import SortbinError
 from edge.inference.model import Classifier
 from edge.inference.surface_model import Inspector
-from edge.photo_set import Photo, held_back, list_photos, parts_of, pictures_under
+from edge.photo_set import Photo, group_names, held_back, list_photos, parts_of, pictures_under
 from edge.rig import Rig
 from edge.sorting.routing import PASS, known_classes, routes
 from edge.virtual.boards import board_line
 from edge.virtual.drawn import draw_cherries, photograph
 from edge.virtual.scene import load_scene
-from edge.virtual.sprites import Sprite, cut_out_all
+from edge.virtual.sprites import Sprite, cut_out
 from edge.virtual.world import Simulation
 from models.photos import read_photo
 from models.samples import Progress
-from models.sets import sets_in
+from models.sets import exam_in, sets_in
+from models.sightings import sightings_in
 from models.surface.demo import train_for_demo
 from models.training import Options, train
 
@@ -94,18 +96,27 @@ def prepare(
         with tempfile.TemporaryDirectory() as drawn:
             write_drawn_photos(Path(drawn), _DRAWN_PER_CLASS, 2 * seed)
             return learn(list_photos(Path(drawn))), sprites
-    fed = list_photos(held_back(folder))
+    fed = exam_in(folder)
+    if not (model or parts_of(folder)[1:] or _first_part(fed)):
+        raise SortbinError(f"{folder} has too few photos both to learn from and to feed. Add more, or give --model.")
     classifier = model or learn(sets_in(folder)[0] if parts_of(folder)[1:] else _first_part(fed))
     learned = set(classifier.model.trained_on.tolist())
     unseen = [photo for photo in fed if photo.fingerprint() not in learned]
     unseen = unseen[:: len(unseen) // _MAX_SPRITES + 1]
-    pictures = (read_photo(photo.path).pixels for photo in progress(unseen, "Cutting out"))
-    if not (sprites := cut_out_all(unseen, group_by, pictures)):
+    sprites = []
+    for photo in progress(unseen, "Cutting out"):
+        group = group_names([photo], group_by)[0] if group_by else None
+        for each in sightings_in(photo, read_photo(photo.path).pixels) if len(sprites) < _MAX_SPRITES else ():
+            if len(each.blob) and (sprite := cut_out(each.alone()[0], each.label)):
+                sprites.append(replace(sprite, group=group if each.is_alone else None))
+    if not sprites:
         raise SortbinError(f"{folder} has no object that the model was not trained on. Give other photos.")
     return classifier, sprites
 
 
 def _first_part(photos: Sequence[Photo]) -> list[Photo]:
     """Return the photos to learn from. Neighbours by name are often alike, so the last of each class are left."""
-    classes = [list(own) for _, own in groupby(photos, key=lambda photo: photo.label)]
+    classes = [
+        list(own) for _, own in groupby(sorted(photos, key=lambda photo: photo.label), key=lambda photo: photo.label)
+    ]
     return [photo for own in classes for photo in own[: -max(len(own) // _FED_SHARE, 1)]]

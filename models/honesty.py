@@ -15,6 +15,7 @@ from models.report import Report
 from models.validation import Caution
 
 _LEAK, _LEAK_OF_ONE = 0.55, 0.97  # of the way from chance to perfect; and balanced accuracy for one class of several
+_LEAK_OF_SIZE = 0.7  # tight crops follow the size of their objects
 _ENOUGH_PHOTOS, _MOST_PHOTOS = 5, 4000  # of each class, and in all
 _ALIKE, _ALIKE_ANYWHERE = 0.035, 0.22  # the mean and the greatest difference of two thumbnails, over their contrast
 _NEIGHBOURS = 4
@@ -25,8 +26,9 @@ def leaks(clues: Sequence[Clues], labels: np.ndarray, folds: np.ndarray, classes
     """Try to tell each photo's class without looking at its objects. A label or a fold of -1 leaves a photo out."""
     used = np.flatnonzero((labels >= 0) & (folds >= 0))
     used = used[:: len(used) // _MOST_PHOTOS + 1]
+    used = used[np.bincount(labels[used], minlength=1)[labels[used]] >= _ENOUGH_PHOTOS]
     labels, counts = labels[used], Counter(labels[used].tolist())
-    if len(counts) < 2 or min(counts.values()) < _ENOUGH_PHOTOS or len(set(folds[used])) < 2:
+    if len(counts) < 2 or len(set(folds[used])) < 2:
         return []
     cues = {
         "image size": np.array([(*each.size, each.size[0] / each.size[1]) for each in clues]),
@@ -41,10 +43,10 @@ def leaks(clues: Sequence[Clues], labels: np.ndarray, folds: np.ndarray, classes
         called = cross_val_predict(forest, rows[used], labels, cv=PredefinedSplit(folds[used]))
         recalls = {label: np.mean(called[labels == label] == label) for label in counts}
         score, chance = np.mean(list(recalls.values())), 1 / len(counts)
-        alone = [
-            n for n in counts if counts[n] >= 40 and min(recalls[n], np.mean(labels[called == n] == n)) > _LEAK_OF_ONE
-        ]
-        if score - chance > max(_LEAK * (1 - chance), 3 * (chance * (1 - chance) / len(labels)) ** 0.5):
+        sure = [n for n in counts if counts[n] >= 40 and recalls[n] > _LEAK_OF_ONE]
+        alone = [n for n in sure if np.mean(labels[called == n] == n) > _LEAK_OF_ONE]
+        least = _LEAK_OF_SIZE if cue == "image size" else _LEAK
+        if score - chance > max(least * (1 - chance), 3 * (chance * (1 - chance) / len(labels)) ** 0.5):
             found[cue] = f"the class of {score:.0%} of the photos"
         elif alone:
             found[cue] = f"which photos are '{classes[alone[0]]}'"
@@ -127,5 +129,5 @@ def uncertainty(held_out: Report, groups: np.ndarray) -> list[Caution]:
     (low, high), score = interval(held_out, groups), held_out.confusion.balanced_accuracy
     if max(score - low, high - score) <= _UNSURE:
         return []
-    message = f"With only {len(set(groups))} photos or groups, the true score may be {low:.0%} to {high:.0%}."
+    message = f"With only {len(set(groups))} groups or objects, the true score may be {low:.0%} to {high:.0%}."
     return [Caution("few-photos", f"{message} Add more.")]

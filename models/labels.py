@@ -17,7 +17,8 @@ from edge.photo_set import Box, class_name, visible
 from models.photos import shape_of
 
 _MAX_BYTES = 512 << 20
-_NAME_FILES = ("classes.txt", "obj.names", "classes.names", "labels.txt", "data.yaml", "data.yml", "dataset.yaml")
+_NAME_FILES = ("classes.txt", "obj.names", "classes.names", "labels.txt")
+_YAML = (".yaml", ".yml")
 _TURNS = {5: (False, False), 6: (True, False), 7: (True, True), 8: (False, True)}  # by EXIF: after swapping, flip x, y
 
 
@@ -25,7 +26,7 @@ def find_boxes(folder: Path, photos: Sequence[Path]) -> dict[Path, tuple[Box, ..
     """Return the boxes of each photo that has a label file, or is named in one."""
     found, names_near = _coco(folder, photos), cache(_yolo_names)
     for photo in (each for each in photos if each not in found):
-        places = (photo.parent, *(photo.parent.parent / name for name in ("Annotations", "annotations")))
+        places = (photo.parent, *(photo.parent.parent / name for name in ("Annotations", "annotations", "labels")))
         if path := next(
             filter(Path.is_file, (each / f"{photo.stem}{end}" for each in places for end in (".xml", ".XML"))), None
         ):
@@ -117,12 +118,17 @@ def _coco_boxes(document: Any, by_name: dict[str, list[Path]]) -> dict[Path, tup
 
 def _yolo_names(folder: Path) -> dict[str, str] | None:
     places = (folder.resolve(), *folder.resolve().parents[:2])
-    for path in (each for place in places for each in visible(place) if each.name.casefold() in _NAME_FILES):
+    for path in (
+        each
+        for place in places
+        for each in visible(place)
+        if each.name.casefold() in _NAME_FILES or each.suffix.lower() in _YAML
+    ):
         text = read_text(path, "list of classes")
+        if path.suffix.lower() in _YAML and "names:" not in text:
+            continue
         try:
-            names = (
-                yaml.safe_load(text)["names"] if path.suffix.lower() in (".yaml", ".yml") else text.strip().splitlines()
-            )
+            names = yaml.safe_load(text)["names"] if path.suffix.lower() in _YAML else text.strip().splitlines()
             return {
                 str(n): str(name).strip()
                 for n, name in (names.items() if isinstance(names, dict) else enumerate(names))

@@ -88,6 +88,8 @@ def _to_srgb(profile: bytes) -> ImageCms.ImageCmsTransform | None:
 
 def _flattened(image: Image.Image) -> Image.Image:
     """Return 8-bit RGB, with white behind anything transparent."""
+    if image.mode == "F" or (image.mode == "I" and np.asarray(image).max() > 65535):
+        raise OSError(0, "it has 32 bits a pixel, and 8 or 16 are needed")
     if image.mode.startswith("I"):
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:

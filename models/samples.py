@@ -46,6 +46,7 @@ class Specimen(NamedTuple):
     photo: int
     place: int  # among that photo's sightings
     label: str
+    box: list[int]  # in the original photo; empty if it was not found
 
 
 class Table(NamedTuple):
@@ -98,8 +99,9 @@ def _measure(
             ):
                 patches.colour[1:] = relight(patches.colour[1:], np.random.default_rng(light))
                 rows.append(measure(patches.widened(scale.offset_mm)))
+            box = [n for own in cuts[0][0].box for n in picture.original_box((own + sighting.corner * 2).tolist())]
             size = UsualSize.measure(cuts[0][0], scale.mm_per_px or 1)
-            found.append(_Measured(Specimen(index, place, sighting.label), rows, size))
+            found.append(_Measured(Specimen(index, place, sighting.label, box), rows, size))
     return found, clues
 
 

@@ -4,15 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from calibration.background import CELL_PX, Background, cells_of
 from edge.inference.model import UsualSize
-from edge.photo_set import Box, Photo
-from edge.vision.finder import Finder, as_frame, find_in_photo
+from edge.photo_set import Photo
+from edge.vision.finder import Finder, find_in_photo
 from edge.vision.patches import MIN_PATCH_PX, Patches, empty_patches
 from edge.vision.portrait import portrait
 
 _SMALLEST, _LARGEST = 0.4, 1.75  # of a tray's usual area; beyond are crumbs, and clumps that could not be parted
-_SURE_OVERLAP, _LEAST_OVERLAP = 0.6, 0.4
+_SURE_OVERLAP, _LEAST_OVERLAP = 0.68, 0.4
+_BOX_REACH = 1.3  # of a box with rounded corners, to the fourth power
 _MOST_PIECES, _JOIN = 6, np.array([-4, -4, 4, 4])
+
+Ways = tuple[tuple[Finder, np.ndarray], ...]  # of finding objects, each with its blobs
 
 
 class Sighting(NamedTuple):
@@ -22,6 +26,7 @@ class Sighting(NamedTuple):
     blob: np.ndarray  # one row, or none if the object was not found
     is_alone: bool = False
     corner: tuple[int, int] = (0, 0)  # of `pixels` in the photo
+    clumped: int = 0  # about how many objects of its tray were left out
 
     def cut(self, patch_px: int, mm_per_px: float | None) -> Patches:
         return self.finder.cut(self.blob, patch_px, mm_per_px) if len(self.blob) else empty_patches(0, patch_px)
@@ -45,7 +50,8 @@ def sightings_in(photo: Photo, pixels: np.ndarray) -> list[Sighting]:
     finder, blobs = find_in_photo(pixels)
     if photo.boxes:
         ways = (finder, blobs), find_in_photo(pixels, rounded=True)
-        return [_boxed(box, pixels, ways) for box in photo.boxes]
+        boxes = np.array([box.in_pixels(pixels.shape) for box in photo.boxes])
+        return [_boxed(index, boxes, label, pixels, ways) for index, label in enumerate(photo.labels)]
     if not _is_trayful(blobs, pixels.shape):
         return [Sighting(photo.label, pixels, finder, blobs[:1], is_alone=True)]
     smaller = blobs[len(blobs) // 3 :]  # the largest may be clumps
@@ -54,7 +60,10 @@ def sightings_in(photo: Photo, pixels: np.ndarray) -> list[Sighting]:
     usual = np.median(blobs["cells"])
     single = blobs[(blobs["cells"] > _SMALLEST * usual) & (blobs["cells"] < _LARGEST * usual)]
     single = np.sort(single, order=["y_px", "x_px"])
-    return [Sighting(photo.label, pixels, finder, single[n : n + 1]) for n in range(max(len(single), 1))]
+    clumped = round(blobs["cells"][blobs["cells"] >= _LARGEST * usual].sum() / usual)
+    return [
+        Sighting(photo.label, pixels, finder, single[n : n + 1], clumped=clumped) for n in range(max(len(single), 1))
+    ]
 
 
 def _is_trayful(blobs: np.ndarray, shape: tuple[int, ...]) -> bool:
@@ -73,7 +82,7 @@ def overlaps(boxes: np.ndarray, box: np.ndarray) -> np.ndarray:
     return shared / ((boxes[:, 2:] - boxes[:, :2]).prod(axis=1) + (box[2:] - box[:2]).prod() - shared)
 
 
-def _best_in(edges: np.ndarray, ways: tuple[tuple[Finder, np.ndarray], ...]) -> tuple[float, Finder, np.ndarray]:
+def _best_in(edges: np.ndarray, ways: Ways) -> tuple[float, Finder, np.ndarray]:
     found = [(0.0, ways[0][0], ways[0][1][:0])]
     for finder, blobs in ways:
         shares = overlaps(np.column_stack([blobs[key] for key in ("x0", "y0", "x1", "y1")]), edges)
@@ -81,15 +90,24 @@ def _best_in(edges: np.ndarray, ways: tuple[tuple[Finder, np.ndarray], ...]) -> 
     return max(found, key=lambda each: each[0])
 
 
-def _boxed(box: Box, pixels: np.ndarray, ways: tuple[tuple[Finder, np.ndarray], ...]) -> Sighting:
-    """Where the photo as a whole does not give the object, its surroundings alone may."""
-    edges = np.array(box.in_pixels(pixels.shape))
+def _boxed(index: int, boxes: np.ndarray, label: str, pixels: np.ndarray, ways: Ways) -> Sighting:
+    """Where the photo as a whole does not give the object, all is painted out that its box does not claim."""
+    edges, background = boxes[index], ways[0][0].background
     share, finder, blob = _best_in(edges, ways)
     margin = max(0.3 * (edges[2:] - edges[:2]).max(), 8)
     left, top, right, bottom = (edges + margin * np.array([-1, -1, 1, 1])).clip(0).round().astype(int).tolist()
-    if share < _SURE_OVERLAP and min((part := pixels[top:bottom, left:right]).shape[:2]) >= 8:
-        part = as_frame(part)
-        near = _best_in(edges - (left, top, left, top), (find_in_photo(part), find_in_photo(part, rounded=True)))
-        if near[0] > max(share, _LEAST_OVERLAP):
-            return Sighting(box.label, part, *near[1:], corner=(left, top))
-    return Sighting(box.label, pixels, finder, blob[: int(share > _LEAST_OVERLAP)])
+    if share < _SURE_OVERLAP and min((part := pixels[top:bottom, left:right].copy()).shape[:2]) >= 8:
+        y, x = np.ogrid[top + 0.5 : top + len(part), left + 0.5 : left + part.shape[1]]
+        near = [edges, *boxes[overlaps(boxes, edges) > 0]]
+        reach = [((2 * x - x0 - x1) / (x1 - x0)) ** 4 + ((2 * y - y0 - y1) / (y1 - y0)) ** 4 for x0, y0, x1, y1 in near]
+        cell = np.s_[top // CELL_PX, left // CELL_PX]
+        part[(reach[0] > _BOX_REACH) | (reach[0] > np.min(reach, axis=0))] = background.colour[cell].round()
+        plain = (
+            np.broadcast_to(each[cell], cells_of(part).shape) for each in (background.colour, background.corrected)
+        )
+        belt = Background(next(plain), next(plain), background.noise, (part.shape[1], len(part)))
+        finders = [Finder(belt, rounded) for rounded in (True, False)]
+        own = _best_in(edges - (left, top, left, top), tuple((each, each.find(part)) for each in finders))
+        if own[0] > max(share, _LEAST_OVERLAP):
+            return Sighting(label, part, *own[1:], corner=(left, top))
+    return Sighting(label, pixels, finder, blob[: int(share > _LEAST_OVERLAP)])

@@ -13,6 +13,7 @@ _SURE, _MOST = 0.8, 100
 @dataclass(frozen=True)
 class Suspect:
     photo: str
+    box: list[int]
     label: str
     looks: str
     confidence: float
@@ -27,7 +28,7 @@ def worst_mistakes(held_out: Report) -> list[int]:
 def suspect_at(result: Training, index: int) -> Suspect:
     held_out, specimen = result.chosen.held_out, result.course.samples.specimens[index]
     looks, confidence = held_out.classes[held_out.predicted[index]], round(float(held_out.scores[index].max()), 4)
-    return Suspect(str(result.course.photos[specimen.photo].path), specimen.label, looks, confidence)
+    return Suspect(str(result.course.photos[specimen.photo].path), specimen.box, specimen.label, looks, confidence)
 
 
 def suspects_of(result: Training) -> list[Suspect]:

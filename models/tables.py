@@ -31,7 +31,7 @@ def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def photos_in_table(path: Path, photos: Sequence[Path]) -> list[Photo]:
+def photos_in_table(path: Path, photos: Sequence[Path], must_be_headed: bool = False) -> list[Photo]:
     """Return the photos that a table gives a class, in their own order; or none, if it names no photo."""
     rows, by_ending = read_rows(path, "table of classes"), defaultdict(list)
     for photo in photos:
@@ -52,6 +52,8 @@ def photos_in_table(path: Path, photos: Sequence[Path]) -> list[Photo]:
         return []
     files = max(range(width), key=lambda n: sum(hits[n]))
     first = next(n for n, row in enumerate(rows) if hits[files][n] or row[files].casefold().endswith(SUFFIXES))
+    if must_be_headed and not any(folded(cell) in _HEADINGS for row in rows[:first] for cell in row):
+        return []
     classes, found = _class_column(path, rows, first, files), dict[Path, str]()
     for line, row in enumerate(rows[first:], first + 1):
         if not any(row) or row in rows[:first]:

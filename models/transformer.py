@@ -39,7 +39,12 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
         return np.reshape(rows, (-1, len(names)))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        return np.array(feature_names(self.features, self.mm_per_px is not None), object)
+        return np.array(
+            feature_names(
+                [self.features] if isinstance(self.features, str) else self.features, self.mm_per_px is not None
+            ),
+            object,
+        )
 
     def __sklearn_is_fitted__(self) -> bool:
         return True

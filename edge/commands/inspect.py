@@ -37,4 +37,7 @@ def inspect(file: Path, as_json: bool) -> None:
     say(f"Classes: {', '.join(model.classes)}. Kept: {', '.join(model.keep) or 'all'}.")
     say(f"Stages: {' > '.join(stages)}, with {len(features)} features from a patch of {model.patch_px} px.")
     say(f"Usual size: {length:.1f} by {width:.1f} {unit}.")
-    print_scores(held_out, "held-out photos")
+    if model.labels != model.classes:
+        say(f"What is unlike all of these is unknown, as were {model.held_out.unknown_share:.1%} of held-out objects.")
+    if len(model.classes) > 1:
+        print_scores(held_out, "held-out objects")

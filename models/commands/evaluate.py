@@ -73,6 +73,8 @@ def evaluate(
         report.draw_roc(roc)
     if unscored := [name for name in model.classes[len(model.learned) :] if name not in report.per_class]:
         warn(f"No folder is named {', '.join(unscored)}, so the rules that give that are left out of this score.")
+    if len(model.classes) == 1 and not (report.true == 0).any():
+        warn(f"No folder is named '{model.classes[0]}', so all of these were taken to be rejects.")
     if result.seen_in_training:
         warn(f"The model was trained on {result.seen_in_training} of these photos, so this score flatters it.")
     if as_json:

@@ -4,9 +4,11 @@ from pathlib import Path
 
 from edge.commands.output import print_json, progress, say, warn
 from edge.inference.model_file import save
+from edge.photo_set import Photo, pictures_under
 from models import honesty
 from models.commands.figures import print_report, print_rivals, report_keys, rival_row
 from models.evaluation import examiner
+from models.photos import read_photo
 from models.report import Report
 from models.sets import exam_in, sets_in
 from models.suspects import Suspect, suspects_of
@@ -29,7 +31,9 @@ def train_objects(
 ) -> None:
     photos, exam = sets_in(folder)
     exam = exam_in(test) if test else exam
+    cautions = _of_left_out(folder, photos, exam, test is None)
     result = train(photos, options, progress, compare)
+    result.cautions.extend(cautions)
     chosen, course, examine, tested = result.chosen, result.course, None, None
     save(chosen.classifier.model, output)
     if roc:
@@ -67,6 +71,22 @@ def train_objects(
     say(f"The report is {report}." if report else "To see what it saw and got wrong, add --report report.html.")
 
 
+def _of_left_out(place: Path, photos: list[Photo], exam: list[Photo], has_both: bool) -> list[Caution]:
+    """This also reads the test photos, so that a broken one is found before the long work."""
+    for photo in exam:
+        read_photo(photo.path)
+    known, cautions = {label.casefold() for each in photos for label in each.labels}, []
+    if strange := [label for each in exam for label in each.labels if label.casefold() not in known]:
+        message = f"The test set has the class '{strange[0]}', which is not trained. Photos with it are not scored."
+        cautions.append(Caution("left-out", message))
+    used = {each.path for each in (*photos, *exam)}
+    if has_both and place.is_dir() and (unused := [path for path in pictures_under(place) if path not in used]):
+        cautions.append(
+            Caution("left-out", f"{len(unused)} photos have no label, such as {unused[0]}, and were left out.")
+        )
+    return cautions
+
+
 def _of_gap(held_out: Report, tested: Report) -> list[Caution]:
     own, other = (each.confusion.balanced_accuracy for each in (held_out, tested))
     message = f"The test photos score {other:.1%}, against {own:.1%} held out. They differ from the rest, or are few."
@@ -92,5 +112,5 @@ def _print(result: Training, output: Path, tested: Report | None, suspects: list
     if model.labels != model.classes:
         say(f"What is unlike all of these is ejected as unknown, as were {model.held_out.unknown_share:.1%} of them.")
     for suspect in suspects[:_LISTED]:
-        say(f"Perhaps mislabelled: {suspect.photo} is '{suspect.label}', and looks '{suspect.looks}'.")
+        say(f"Perhaps mislabelled: {suspect.photo} at {suspect.box} is '{suspect.label}', and looks '{suspect.looks}'.")
     say(f"Cost: {chosen.us_per_object:.1f} us to outline, measure and classify one object on this machine.")

@@ -54,7 +54,7 @@ def test_recipes_are_listed_and_each_prints_as_a_file_that_loads(sortbin, refuse
     for name in BUILT_IN:
         (tmp_path / "copy.toml").write_text(sortbin("recipes", name).stdout)
         assert load_recipe(str(tmp_path / "copy.toml")) == load_recipe(name)
-        assert len(load_recipe(name).rivals(False)) == len(load_recipe(name).rival)
+        assert len((recipe := load_recipe(name)).rivals(bool(recipe.rival))) == len(recipe.rival)
     assert "leaf-species" in refused("recipes", "leaf-specis")
     assert "exists already" in refused("recipes", "auto", "-o", tmp_path / "copy.toml")
     assert len(load_recipe("coffee-ripeness").feature_names(scale_known=True)) == 208

@@ -3,6 +3,7 @@
 import json
 import shutil
 import unicodedata
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from PIL import Image
 
 from edge import SortbinError
+from edge.photo_set import Box, Photo
 from edge.virtual.drawn import draw_cherries, photograph
 from models.photos import read_photo
 from models.sets import exam_in, read_set, sets_in
@@ -146,6 +148,7 @@ def test_a_table_of_classes(tmp_path, text):
         ("l.csv", "a.png,ripe\nc.png,ripe", "Line 2 .* no photo here"),
         ("l.csv", "a.png,ripe\na.png,green", "second class"),
         ("l.csv", "file,x,y\na.png,1,2", "Which column"),
+        ("l.csv", "file,class\nz.png,ripe", "names none"),
         ("a.xml", "<annotation><object><name>x</name></object></annotation>", "Pascal VOC"),
         ("l.json", '{"annotations": [], "images": []}', "lacks 'categories'"),
     ],
@@ -155,6 +158,23 @@ def test_a_mistake_in_labels_is_named(tmp_path, name, text, cause):
     write(tmp_path / name, text)
     with pytest.raises(SortbinError, match=cause):
         read_set(tmp_path)
+
+
+def test_a_table_labels_a_split_set_and_stands_over_folders_by_day(tmp_path):
+    for name in ("train/day1/a", "train/day2/b", "test/c"):
+        write(tmp_path / f"{name}.png", CLEAN)
+    write(tmp_path / "labels.csv", "file,class\na.png,x\nb.png,y\nc.png,x")
+    for place in (tmp_path, tmp_path / "labels.csv"):
+        assert [[each.label for each in part] for part in sets_in(place)] == [["x", "y"], ["x"]]
+
+
+def test_touching_objects_are_parted_by_their_boxes():
+    pixels = np.full((120, 200, 3), 190, np.uint8)
+    for left, colour in ((40, (30, 30, 150)), (90, (30, 90, 50))):
+        pixels[40:80, left : left + 50] = colour
+    boxes = tuple(Box("a", (left / 200, 1 / 3, (left + 50) / 200, 2 / 3)) for left in (40, 90))
+    found = sightings_in(Photo(Path(), "a", boxes), pixels)
+    assert [each.cut(24, 1).colour[0, 2].max() // 10 for each in found] == [15, 5]
 
 
 def test_split_folders_with_capitals_accents_and_litter(tmp_path):
