@@ -1,19 +1,15 @@
-"""What the empty belt looks like in each coarse cell, learned from frames or from one photo."""
+"""What the empty belt looks like in each coarse cell, learned from frames."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import cv2
 import numpy as np
 
-from calibration.drift import surface_terms
-
 CELL_PX = 4  # one pixel in each cell of 4 x 4 is looked at
 WHITE = 192  # the level that white paper has once colour is corrected
 
-_ALIKE_LEVELS = 24  # colours this near in every channel are the same surface
-_RIDGE = 4 * np.eye(6, dtype=np.float32)
+ALIKE_LEVELS = 24  # colours this near in every channel are the same surface
 
 
 @dataclass(frozen=True)
@@ -46,45 +42,16 @@ def from_cells(cells: Sequence[np.ndarray], size_px: tuple[int, int]) -> Backgro
     samples = np.stack(cells).astype(np.int16)
     anchor = np.median(samples, axis=0).astype(np.int16)
     main = np.median(anchor, axis=(0, 1)).astype(np.int16)
-    near = max(_ALIKE_LEVELS, 0.25 * main.max())
+    near = max(ALIKE_LEVELS, 0.25 * main.max())
     anchor = _without_dawdlers(samples, _uncovered(samples, anchor, main, near), main, near)
-    anchor = _uncovered(samples, anchor, cv2.medianBlur(anchor.astype(np.uint8), 21).astype(np.int16), _ALIKE_LEVELS)
-    alike = (_distance(samples, anchor) <= _ALIKE_LEVELS)[..., None]
+    anchor = _uncovered(samples, anchor, cv2.medianBlur(anchor.astype(np.uint8), 21).astype(np.int16), ALIKE_LEVELS)
+    alike = (_distance(samples, anchor) <= ALIKE_LEVELS)[..., None]
     colour = (samples * alike).sum(axis=0) / np.maximum(alike.sum(axis=0), 1)
     colour = np.where(alike.any(axis=0), colour, anchor).astype(np.float32)
-    corrected = _corrected(colour, np.median(colour, axis=(0, 1)))
+    corrected = corrected_of(colour, np.median(colour, axis=(0, 1)))
     noise = float(np.median([_noise(sample) for sample in samples]))
     grain = float(np.median(np.abs((samples - colour)[:, ::2, ::2].mean(axis=-1)))) / 0.6745
     return Background(colour, corrected, noise, size_px, max(grain, noise / 3**0.5))
-
-
-def from_photo(photo: np.ndarray) -> Background:
-    """Learn from one picture with objects in it: the surface that fills its border, under smoothly varying light."""
-    shape = [-(-n // CELL_PX) for n in photo.shape[:2]]
-    step_px = CELL_PX * max(1, max(shape) // 32)
-    sparse = photo[CELL_PX // 2 :: step_px, CELL_PX // 2 :: step_px].astype(np.float32)
-    main, rows, columns = _main_colour(sparse), *sparse.shape[:2]
-    terms, offsets = _terms(rows, columns), (sparse - main).reshape(-1, 3)
-    fit = np.zeros((6, 3), np.float32)
-    for _ in range(3):
-        known = terms.T * (_distance(offsets, terms @ fit) <= _ALIKE_LEVELS * 0.6)
-        # The ridge keeps the surface flat where an object hides most of it.
-        fit = np.linalg.solve(known @ terms + _RIDGE, known @ offsets)
-    smooth = (main + terms @ fit).clip(0, 255).reshape(rows, columns, 3)
-    colour, corrected = (cv2.resize(each, (shape[1], shape[0])) for each in (smooth, _corrected(smooth, main)))
-    noise = _noise(photo[CELL_PX // 2 :: step_px, CELL_PX // 2 :: CELL_PX])
-    return Background(colour, corrected, noise, (photo.shape[1], photo.shape[0]), is_smooth=True)
-
-
-@lru_cache(64)
-def _terms(rows: int, columns: int) -> np.ndarray:
-    return surface_terms(rows, columns).reshape(-1, 6)
-
-
-def _median(values: np.ndarray) -> np.ndarray:
-    """Along the first axis. numpy's own takes longer to start than these take to sort."""
-    ranked = np.sort(values, axis=0)
-    return (ranked[len(values) // 2] + ranked[(len(values) - 1) // 2]) / 2
 
 
 def _distance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -116,25 +83,13 @@ def _without_dawdlers(samples: np.ndarray, guess: np.ndarray, main: np.ndarray, 
     return guess
 
 
-def _main_colour(cells: np.ndarray) -> np.ndarray:
-    """Return the colour that covers most of the border and of the whole picture, the border counting double."""
-    border = np.asfortranarray(np.concatenate([cells[0], cells[-1], cells[:, 0], cells[:, -1]]))
-    whole = np.asfortranarray(cells.reshape(-1, 3))
-    candidates = np.concatenate([border[:: max(1, len(border) // 12)], whole[:: max(1, len(whole) // 5)]])
-    near_border, near_whole = (
-        np.abs(part.T[:, None] - candidates.T[..., None]).max(axis=0) <= _ALIKE_LEVELS for part in (border, whole)
-    )
-    best = np.argmax(2 * near_border.mean(axis=1) + near_whole.mean(axis=1))
-    return _median(whole[near_whole[best]])
-
-
 def _noise(cells: np.ndarray) -> float:
     """Estimate colour noise from neighbouring cells, by a median so that edges do not count."""
     redness = (cells[..., 2].astype(np.int16) - cells[..., 1]).ravel()
-    return float(_median(np.abs(redness - np.roll(redness, 1)))) / (2 * 0.6745)
+    return float(np.median(np.abs(np.diff(redness, prepend=redness[0])))) / (2 * 0.6745)
 
 
-def _corrected(colour: np.ndarray, main: np.ndarray) -> np.ndarray:
+def corrected_of(colour: np.ndarray, main: np.ndarray) -> np.ndarray:
     """Even out the light over cells of the main surface, and take that surface for white if it is light and grey.
 
     A dark or coloured belt says nothing of the lamp, so there the camera's colours stand.

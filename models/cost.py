@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from calibration.background import from_photo
 from edge.inference.model import Classifier, UsualSize
 from edge.virtual.drawn import BELT_BGR
+from edge.vision.backdrop import from_photo
 from edge.vision.features import Measurer
 from edge.vision.finder import Finder
 from edge.vision.patches import Patches
@@ -17,7 +17,7 @@ _ROWS, _COLUMNS = 4, 6
 
 
 # Microseconds for a thousand pixels of patch. They order the candidates, so that no choice hangs on a timing.
-_COSTS = {"rings": 7, "spots": 11, "ridges": 12, "patterns": 7.5, "curvature": 6, "proportions": 2}
+_COSTS = {"rings": 7, "spots": 11, "ridges": 12, "patterns": 7.5, "curvature": 6, "proportions": 2, "defects": 30}
 _BASE_COST = 8
 
 

@@ -17,10 +17,11 @@ from models.recipe import Recipe
 from models.samples import Progress, Samples, Scale, in_parallel, measure_photos
 from models.trial import MOST_ROWS, Trial
 
-_SIZES_PX = (24, 48, 96)
-_EXTRAS = (*DETAIL, "proportions")
+_SIZES_PX = (24, 40, 96)
+_EXTRAS = (*DETAIL, "proportions", "defects")
 _OF_GOOD_ALONE = ("rings", "spots")
 _EASY, _AS_GOOD = 0.002, 1.2  # an error that leaves nothing to gain; and a factor on the least
+_DEFECTS_UP_TO_PX = 48  # on a larger patch they cost as much as all the rest
 _ENOUGH_VIEWS = 20_000
 
 
@@ -52,7 +53,7 @@ def search(
     seed: int,
     progress: Progress,
 ) -> list[Recipe]:
-    """Return up to three recipes to train in full, the cheapest first."""
+    """Return a few recipes to train in full, the cheapest first."""
     has_scale, some = scale.mm_per_px is not None, _some(photos, seed)
     plain = replace(recipe, search=False, patch_px=_SIZES_PX[0])
     copies = int(np.clip(MOST_ROWS // sum(len(each.labels) for each in some) - 1, 0, 2))
@@ -67,7 +68,12 @@ def search(
     sizes_px = [px for px in _SIZES_PX if px <= max(usual.length_px, _SIZES_PX[0])]
 
     def affordable(recipes: list[Recipe]) -> list[Recipe]:
-        return [each for each in recipes if not budget_us or features_us(each, usual, has_scale) < 0.8 * budget_us]
+        return [
+            each
+            for each in recipes
+            if ("defects" not in each.features or each.patch_px <= _DEFECTS_UP_TO_PX)
+            and (not budget_us or features_us(each, usual, has_scale) < 0.8 * budget_us)
+        ]
 
     if len({each.label for each in samples.specimens}) < 2:
         return affordable([replace(plain, patch_px=sizes_px[:2][-1], features=(*plain.features, *_OF_GOOD_ALONE))]) or [
@@ -106,8 +112,9 @@ def search(
         (each for each in tried if each.error <= _AS_GOOD * best.error), key=lambda each: nominal_us(each.recipe)
     )
     # The full learner weighs features, which this stand-in does not, so it may do better with all of them.
-    rich = [each.recipe for each in tried if each.recipe.patch_px == best.recipe.patch_px][-1]
-    return sorted({nominal_us(each): each for each in (cheap.recipe, best.recipe, rich)}.values(), key=nominal_us)
+    rich = {each.recipe.patch_px: each.recipe for each in tried}
+    more = rich.values() if objects <= MOST_ROWS else [rich[best.recipe.patch_px]]  # a small set can afford every size
+    return sorted({nominal_us(each): each for each in (cheap.recipe, best.recipe, *more)}.values(), key=nominal_us)
 
 
 def _trials(samples: Samples, photos: Sequence[Photo], group_by: str | None, seed: int) -> dict[int, Trial]:

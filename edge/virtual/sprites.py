@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from calibration.background import WHITE, from_photo
+from calibration.background import WHITE
 from edge.photo_set import Photo, group_names
+from edge.vision.backdrop import from_photo
 from edge.vision.finder import find_in_photo
 from edge.vision.patches import MAX_PATCH_PX
 from edge.vision.portrait import cover_of

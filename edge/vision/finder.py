@@ -4,9 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from calibration.background import CELL_PX, Background, from_photo
+from calibration.background import CELL_PX, Background
 from calibration.tables import belt_table
 from edge.errors import SortbinError
+from edge.vision.backdrop import from_photo
 from edge.vision.belt import FAINT, adapt, belt_of, gain
 from edge.vision.blobs import BLOB, MAX_BLOBS, MIN_CELLS, find_blobs
 from edge.vision.grid import grid_for, kinds_of

@@ -35,7 +35,7 @@ class RidgeLearner(Settings, frozen=True, tag="kernel-ridge"):
     vectors: Annotated[int, Meta(ge=8, le=8000)] | None = None  # by default 1500 to 2500, by the rows
     width: Positive = WIDTH  # gamma times the features' total variance
     penalty: Positive = PENALTY
-    rounds: Annotated[int, Meta(ge=0, le=10)] = 2
+    rounds: Annotated[int, Meta(ge=0, le=10)] = 4
 
     def fit(self, lesson: Lesson) -> _Machine:
         rows, shares = lesson.rows, compute_sample_weight("balanced", lesson.labels)

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from calibration.background import WHITE, cells_of, from_frames, from_photo
+from calibration.background import WHITE, cells_of, from_frames
+from edge.vision.backdrop import from_photo
 from tests.pictures import PAPER, RED, belt, noisy, oval
 
 

@@ -1,5 +1,7 @@
 """A patch's colours as logarithms, and their means over squares, in which only the object's own pixels count."""
 
+import threading
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +26,12 @@ class Relief(NamedTuple):
 
 
 def relief_for(patches: Patches) -> Relief:
-    side = patches.mask.shape[1] + 2 * PAD
+    return _relief(patches.mask.shape[1] + 2 * PAD, threading.get_ident())
+
+
+@lru_cache(16)
+def _relief(side: int, thread: int) -> Relief:
+    """Kept, since fresh memory costs more than measuring one object. No kernel writes where one reads the padding."""
     planes, sums, means = np.zeros((3, 4, side * side), np.int32)
     return Relief(planes, sums, means, _LOGS, side)
 
