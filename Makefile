@@ -4,7 +4,7 @@ READY := .venv/ready
 
 DATA ?= ../shared/data
 
-.PHONY: demo test lint test-boards test-install figures crops methods surfaces field soak drawn-model lock
+.PHONY: demo test lint test-boards test-install figures crowds speed crops methods surfaces field soak drawn-model lock
 
 demo: $(READY)
 	$(BIN)/sortbin demo
@@ -30,6 +30,12 @@ soak: $(READY)
 
 figures: $(READY)
 	$(BIN)/python -m benchmarks.figures $(DATA)
+
+crowds: $(READY)
+	$(BIN)/python -m benchmarks.crowds $(DATA)
+
+speed: $(READY)
+	$(BIN)/python -m benchmarks.speed
 
 crops: $(READY)
 	$(BIN)/python -m benchmarks.crops $(DATA)

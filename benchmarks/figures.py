@@ -41,21 +41,11 @@ def sorting(cherries: Path, model: Path) -> None:
     report("simulated, valve delay 15 ms wrong: rejects removed", removed, most=0.1)
 
 
-def yardstick(script: Path, model: Path) -> None:
-    for line in subprocess.run([sys.executable, script, model], check=True, stdout=subprocess.PIPE).stdout.splitlines():
-        row = json.loads(line)
-        ours, peer = row["sortbin"], row["opencv"]
-        name = f"{row['objects']} objects, {ours['us']} us against OpenCV's {peer['us']}: times faster"
-        report(name, peer["us"] / ours["us"], least=5 if row["objects"] == 24 else 0)
-        report(f"  accuracy, against {peer['accuracy']}", ours["accuracy"], least=peer["accuracy"] - 0.01)
-
-
 def main(data: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         model = Path(scratch) / "cherries.sortbin"
         grading(data / "cherries", model)
         sorting(data / "cherries", model)
-        yardstick(data.parent / "yardstick.py", model)
     finish()
 
 

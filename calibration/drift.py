@@ -4,11 +4,16 @@ The change is a smooth surface in each channel. It is fitted only to points that
 fruit, shadows, stains and glare have no say.
 """
 
+from collections.abc import Generator
+
 import numpy as np
 
 _PEDESTAL = 2.0  # levels
 _LOST, _FOUND = 0.2, 0.5  # shares of the points that agree: under one the light has jumped; over the other it is found
 _WEAKEST, _STRONGEST = 0.3, 2.5
+_SUM = np.ones(3, np.float32)
+# It holds still what the points say little of, such as the light over a black half of the view.
+_RIDGE = np.diag(np.array([0.5, 2, 2, 2, 2, 2], np.float32))
 
 
 def surface_terms(rows: int, columns: int) -> np.ndarray:
@@ -29,14 +34,18 @@ class LightFit:
         self.light = np.ones_like(self._first)  # now over then, at each point
         self.stained = np.zeros(len(self._first), bool)  # tinted, and too light to be anything but a film on the belt
 
-    def update(self, points: np.ndarray) -> bool:
-        """Follow one frame's points. Say whether the light has jumped."""
+    def update(self, points: np.ndarray) -> Generator[None, None, bool]:
+        """Follow one frame's points, pausing between the steps. Say whether the light has jumped."""
         seen = points.reshape(-1, 3) + np.float32(_PEDESTAL)
         agree, tinted = self._compare(seen, self.light)
+        yield
         if np.count_nonzero(agree) < _LOST * len(agree):
             return self._search(seen)
-        self.light += (self._fit(seen, agree, self.light) - self.light) / 2
-        share = seen.sum(axis=1) / (self._first * self.light).sum(axis=1)
+        equations = self._equations(seen, agree, self.light)
+        yield
+        self.light += self._terms @ np.linalg.solve(*equations) / 2
+        yield
+        share = (seen @ _SUM) / ((self._first * self.light) @ _SUM)
         self.stained = tinted & (share > 0.45) & (share < 1)
         return False
 
@@ -52,7 +61,8 @@ class LightFit:
                 np.median(ratios[order[int(start * len(order)) :][: len(order) // 5 + 1]], axis=0), (len(seen), 1)
             )
             for slack in (3, 3, 3, 2, 2, 1, 1):
-                light = self._fit(seen, self._compare(seen, light, slack)[0], light)
+                agree = self._compare(seen, light, slack)[0]
+                light = light + self._terms @ np.linalg.solve(*self._equations(seen, agree, light))
             # A film or a cloth can darken most of the view evenly, but it leaves the rest lighter than it.
             lighter = seen.sum(axis=1) > (self._first * light).sum(axis=1) + 12 * self._tolerance
             plausible = light.min() > _WEAKEST and light.max() < _STRONGEST and lighter.mean() < _LOST / 2
@@ -66,8 +76,7 @@ class LightFit:
         tinted = np.abs(red - green) + np.abs(blue - green) > 4 * slack * self._tolerance
         return (np.abs(blue + green + red) < 3 * slack * self._tolerance) & ~tinted, tinted
 
-    def _fit(self, seen: np.ndarray, agree: np.ndarray, light: np.ndarray) -> np.ndarray:
+    def _equations(self, seen: np.ndarray, agree: np.ndarray, light: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the least-squares system for a change to `light`."""
         weighted = self._terms.T * (self._weight * agree)
-        # The ridge holds still what these points say little of, such as the light over a black half of the view.
-        normal = weighted @ self._terms + np.diag(np.array([0.5, 2, 2, 2, 2, 2], np.float32))
-        return light + self._terms @ np.linalg.solve(normal, weighted @ (seen / self._first - light))
+        return weighted @ self._terms + _RIDGE, weighted @ (seen / self._first - light)

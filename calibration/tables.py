@@ -13,7 +13,7 @@ NO_STAINS = 100
 
 
 @cache
-def belt_table(noise: int, stain_percent: int = NO_STAINS) -> np.ndarray:
+def belt_table(noise: int, stain_percent: int = NO_STAINS, dark_percent: int = 0) -> np.ndarray:
     """Return uint8 [belt brightness >> BELT_SHIFT, pixel brightness].
 
     The low seven bits say how far a pixel's tint must be from the belt's, at that brightness, for it to be an object.
@@ -22,6 +22,7 @@ def belt_table(noise: int, stain_percent: int = NO_STAINS) -> np.ndarray:
     belt's: a shadow, or a grey object.
 
     Juice tints the belt about as much as it darkens it. Down to `stain_percent` of the belt, that much is allowed too.
+    Under `dark_percent` of the belt, nothing is a shadow.
     """
     belt = (np.arange(256 >> BELT_SHIFT)[:, None] << BELT_SHIFT) + 2
     pixel = np.arange(256)
@@ -33,9 +34,9 @@ def belt_table(noise: int, stain_percent: int = NO_STAINS) -> np.ndarray:
     deep = np.clip(percent - 21, 0, 16) * tint // 16  # no shadow is darker than 21% of the belt
     tint = np.where(pixel < belt - 2 * margin, deep, tint)
     tint += np.where(percent >= stain_percent, np.maximum(belt - pixel, 0), 0)
-    too_bright = pixel > belt * 5 // 4 + 2 * margin
+    is_plain = (pixel > belt * 5 // 4 + 2 * margin) | (percent < dark_percent)
     faint = np.abs(pixel - belt) > np.maximum(belt // 12, margin)
-    return (np.where(too_bright, 0, np.minimum(tint, FAINT_BIT - 1)) + FAINT_BIT * faint).astype(np.uint8)
+    return (np.where(is_plain, 0, np.minimum(tint, FAINT_BIT - 1)) + FAINT_BIT * faint).astype(np.uint8)
 
 
 def hue_table() -> np.ndarray:

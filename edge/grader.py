@@ -1,5 +1,6 @@
 """Labelling the objects in single frames, from Python."""
 
+from itertools import repeat
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -7,11 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from calibration.background import from_frames
-from edge.inference.model import Model
+from edge.inference.crowding import allow_for_crowding
+from edge.inference.model import UNKNOWN, Model
 from edge.inference.model_file import load
 from edge.inference.surface_model import DEFECT, Inspector, defects_of
+from edge.jit import kernel
 from edge.surface.strips import has_stripes
-from edge.vision.finder import Finder, as_frame, find_in_photo, whole
+from edge.vision.finder import Finder, as_frame, whole
+from edge.vision.stills import find_in_photo
 
 
 class Found(NamedTuple):
@@ -25,6 +29,14 @@ class FoundDefect(NamedTuple):
     label: str
     confidence: float
     kind: str  # dark or light
+
+
+@kernel
+def _decide(scores: np.ndarray, blobs: np.ndarray, unknown: int, labels: np.ndarray, confidences: np.ndarray) -> None:
+    allow_for_crowding(scores, blobs, unknown)
+    for row, blob in enumerate(blobs):
+        best = scores[row].argmax()
+        labels[row], confidences[row] = (unknown, 1.0) if blob["is_clump"] else (best, float(scores[row, best]))
 
 
 class Grader:
@@ -43,21 +55,27 @@ class Grader:
         self.mm_per_px = mm_per_px or self.model.mm_per_px
         self.striped_frames, self.saw_board = 0, False  # of a surface: so far, and in the last frame
         if isinstance(self.model, Model):
-            self._rounded, self._offset_mm = self.model.usual_size.rounded, self.model.offset_at(mm_per_px)
-            self._finder = None if background is None else Finder(from_frames([as_frame(background)]), self._rounded)
+            self._offset_mm, product = self.model.offset_at(mm_per_px), self.model.product_at(self.mm_per_px)
+            self._finder = None if background is None else Finder(from_frames([as_frame(background)]), product)
+            self._labels = np.array([*self.model.classes, UNKNOWN], object)
 
     def grade(self, frame: np.ndarray) -> list[Found] | list[FoundDefect]:
-        """Return the objects that are wholly in view."""
+        """Return the objects that are wholly in view. A clump that cannot be split is one `unknown`."""
         if isinstance(self._classifier, Inspector):
             return self._inspect(self._classifier, frame)
+        model = self._classifier.model
         if self._finder is None:
-            finder, blobs = find_in_photo(frame, self._rounded)
+            finder, blobs = find_in_photo(frame, model.product_at(self.mm_per_px))
         else:
             finder, blobs = self._finder, whole(self._finder.find(frame))
-        patches = finder.cut(blobs, self._classifier.model.patch_px, self.mm_per_px).widened(self._offset_mm)
+        patches = finder.cut(blobs, model.patch_px, self.mm_per_px).widened(self._offset_mm)
         scores = self._classifier.classify(self._classifier.measure(patches))
-        labels = map(self.model.labels.__getitem__, scores.argmax(axis=1).tolist())
-        return list(map(Found, map(tuple, patches.box.tolist()), labels, scores.max(axis=1).tolist()))
+        labels, confidences = np.empty(len(blobs), np.intp), np.empty(len(blobs))
+        _decide(scores, blobs, len(model.classes), labels, confidences)
+        rows = zip(
+            zip(*patches.box.T.tolist(), strict=True), self._labels[labels].tolist(), confidences.tolist(), strict=True
+        )
+        return list(map(tuple.__new__, repeat(Found), rows))  # as Found(*row), with no Python for each
 
     def _inspect(self, inspector: Inspector, frame: np.ndarray) -> list[FoundDefect]:
         frame = as_frame(np.dstack([frame] * 3) if np.ndim(frame) == 2 or np.shape(frame)[2:] == (1,) else frame)

@@ -7,14 +7,17 @@ import numpy as np
 from calibration.background import CELL_PX, Background, cells_of
 from edge.inference.model import UsualSize
 from edge.photo_set import Photo
-from edge.vision.finder import Finder, find_in_photo
+from edge.vision.finder import Finder
 from edge.vision.patches import MIN_PATCH_PX, Patches, empty_patches
 from edge.vision.portrait import portrait
+from edge.vision.sizing import ANYTHING, Product
+from edge.vision.stills import MOST_OF_ALL, find_in_photo
 
 _SMALLEST, _LARGEST = 0.4, 1.75  # of a tray's usual area; beyond are crumbs, and clumps that could not be parted
 _SURE_OVERLAP, _LEAST_OVERLAP = 0.68, 0.4
 _BOX_REACH = 1.3  # of a box with rounded corners, to the fourth power
 _MOST_PIECES, _JOIN = 6, np.array([-4, -4, 4, 4])
+_ROUNDED = Product(rounded=True, aspect=1.35, largest=1.8)
 
 Ways = tuple[tuple[Finder, np.ndarray], ...]  # of finding objects, each with its blobs
 
@@ -49,14 +52,15 @@ def main_object(pixels: np.ndarray, label: str = "") -> Sighting:
 def sightings_in(photo: Photo, pixels: np.ndarray) -> list[Sighting]:
     finder, blobs = find_in_photo(pixels)
     if photo.boxes:
-        ways = (finder, blobs), find_in_photo(pixels, rounded=True)
+        ways = (finder, blobs), find_in_photo(pixels, _ROUNDED)
         boxes = np.array([box.in_pixels(pixels.shape) for box in photo.boxes])
         return [_boxed(index, boxes, label, pixels, ways) for index, label in enumerate(photo.labels)]
     if not _is_trayful(blobs, pixels.shape):
         return [Sighting(photo.label, pixels, finder, blobs[:1], is_alone=True)]
     smaller = blobs[len(blobs) // 3 :]  # the largest may be clumps
-    if UsualSize.of(UsualSize.measure(finder.cut(smaller, 2 * MIN_PATCH_PX, 1.0), 1.0)).rounded:
-        finder, blobs = find_in_photo(pixels, rounded=True)
+    sizes = UsualSize.measure(finder.cut(smaller, 2 * MIN_PATCH_PX, 1.0), 1.0)
+    if np.median(sizes[:, 2]) > 0.93:
+        finder, blobs = find_in_photo(pixels, _ROUNDED._replace(aspect=UsualSize.of(sizes).product().aspect))
     usual = np.median(blobs["cells"])
     single = blobs[(blobs["cells"] > _SMALLEST * usual) & (blobs["cells"] < _LARGEST * usual)]
     single = np.sort(single, order=["y_px", "x_px"])
@@ -68,7 +72,7 @@ def sightings_in(photo: Photo, pixels: np.ndarray) -> list[Sighting]:
 
 def _is_trayful(blobs: np.ndarray, shape: tuple[int, ...]) -> bool:
     """One that is larger than all the rest, or in the middle with one beside it, is what was photographed."""
-    if len(blobs) < 2 or blobs["cells"][0] > 0.62 * blobs["cells"].sum():
+    if len(blobs) < 2 or blobs["cells"][0] > MOST_OF_ALL * blobs["cells"].sum():
         return False
     boxes, first = np.column_stack([blobs[key] for key in ("x0", "y0", "x1", "y1")]), blobs[0]
     if len(blobs) <= _MOST_PIECES and all(np.count_nonzero(overlaps(boxes, box + _JOIN)) > 1 for box in boxes):
@@ -106,7 +110,7 @@ def _boxed(index: int, boxes: np.ndarray, label: str, pixels: np.ndarray, ways: 
             np.broadcast_to(each[cell], cells_of(part).shape) for each in (background.colour, background.corrected)
         )
         belt = Background(next(plain), next(plain), background.noise, (part.shape[1], len(part)))
-        finders = [Finder(belt, rounded) for rounded in (True, False)]
+        finders = [Finder(belt, product) for product in (_ROUNDED, ANYTHING)]
         own = _best_in(edges - (left, top, left, top), tuple((each, each.find(part)) for each in finders))
         if own[0] > max(share, _LEAST_OVERLAP):
             return Sighting(label, part, *own[1:], corner=(left, top))

@@ -8,6 +8,7 @@ import pytest
 
 from calibration.background import from_frames
 from edge.vision.finder import Finder
+from edge.vision.sizing import Product
 
 ROOT = Path(__file__).parent.parent
 RIG_FILE = ROOT / "examples" / "rig.toml"
@@ -37,5 +38,5 @@ def noisy(frame, deviation=2, seed=0):
 
 
 def patches_of(frame, empty, patch_px=32, mm_per_px=None, rounded=False):
-    finder = Finder(from_frames([empty]), rounded)
+    finder = Finder(from_frames([empty]), Product(rounded, 1.2, 1.8))
     return finder.cut(finder.find(frame), patch_px, mm_per_px)

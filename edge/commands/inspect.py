@@ -36,7 +36,8 @@ def inspect(file: Path, as_json: bool) -> None:
     say(f"{file}: recipe {model.recipe}. This machine reproduces its {len(model.examples.labels)} example patches.")
     say(f"Classes: {', '.join(model.classes)}. Kept: {', '.join(model.keep) or 'all'}.")
     say(f"Stages: {' > '.join(stages)}, with {len(features)} features from a patch of {model.patch_px} px.")
-    say(f"Usual size: {length:.1f} by {width:.1f} {unit}.")
+    touching = "split" if size.product().rounded else "never cut, since the product is lobed"
+    say(f"Usual size: {length:.1f} by {width:.1f} {unit}. What touches is {touching}.")
     if model.labels != model.classes:
         say(f"What is unlike all of these is unknown, as were {model.held_out.unknown_share:.1%} of held-out objects.")
     if len(model.classes) > 1:

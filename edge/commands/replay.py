@@ -33,10 +33,11 @@ def replay(clip: Path, model: Path, rig: Path, fps: float | None, video: Path | 
     warn_of(result.troubles)
     if result.saw_nothing:
         warn("No board was found. Check that the light is as in the training photos, and blind_px.")
+    air_s = sum(pulse.off_s - pulse.on_s for pulse in result.pulses)
     if as_json:
         listed = {"frames": result.frames, "objects": result.objects, "pulses": result.pulses}
-        print_json({**listed, **asdict(result.troubles)})
+        print_json({**listed, "air_s": round(air_s, 6), **asdict(result.troubles)})
         return
-    say(f"{result.frames} frames, {len(result.objects)} objects, {len(result.pulses)} pulses.")
+    say(f"{result.frames} frames, {len(result.objects)} objects, {len(result.pulses)} pulses, {air_s:.3f} s of air.")
     counts = Counter((judged.label, judged.outlet or "(passes)") for judged in result.objects)
     print_table(["class", "outlet", "objects"], ([*key, count] for key, count in sorted(counts.items())))

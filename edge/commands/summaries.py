@@ -16,6 +16,8 @@ _TROUBLES = {
     "blind_gaps": "Gaps between frames in which objects could pass unseen: {}.",
     "unjudged": "Objects or strips passed unjudged, being cut by the side of the view or not followed: {}.",
     "unaimed": "Objects that could not be aimed at: {}. Check direction, and that the nozzles span the belt.",
+    "clumps": "Clumps that could not be split, and went where unknown things go: {}. Spread the feed.",
+    "shed_frames": "Frames in which splitting or judging was left out for want of time: {}. Feed less.",
     "striped_frames": "Frames discarded for black capture stripes: {}. Check the camera's cable.",
 }
 

@@ -18,6 +18,7 @@ from edge.service.service import Service
 from edge.teaching.handful import Handful
 from edge.teaching.lessons import PATCH_PX
 from edge.vision.patches import Patches, join_patches
+from edge.vision.sizing import ANYTHING
 
 _QUIET_NS = 1_500_000_000  # stains, unlike a handful, keep coming
 
@@ -34,9 +35,9 @@ def watch_belt(
 ) -> Talk[Handful]:
     """Begin to follow objects. The machine must be attended. `on_gone` gets their verdicts, in the frame loop."""
     belt, service = desk.ask(_known_belt) or (yield from steady_view(desk)), desk.ask(lambda service: service)
-    patch_px, rounded = (model.patch_px, model.usual_size.rounded) if model else (PATCH_PX, False)
+    patch_px, like = (model.patch_px, model.usual_size.product()) if model else (PATCH_PX, ANYTHING)
     product = None if is_new else model  # a new variety may be as pale as a stain
-    handful = Handful(belt, desk.rig.belt.view(belt.size_px), desk.rig.camera.period_ns, patch_px, rounded, product)
+    handful = Handful(belt, desk.rig.belt.view(belt.size_px), desk.rig.camera.period_ns, patch_px, like, product)
 
     def take(frame: Frame) -> None:
         if len(gone := handful.take(frame, service.clock())) and on_gone:

@@ -18,6 +18,8 @@ class Mlp(Stage, frozen=True, tag="mlp"):
 
         def run(rows: np.ndarray) -> np.ndarray:
             scores = np.empty((len(rows), batches[0].outputs), np.float32)
+            if len(rows) <= _BATCHES[-1]:
+                return fitting[len(rows)].run(rows, scores)
             for first in range(0, len(rows), _BATCHES[-1]):
                 part = rows[first : first + _BATCHES[-1]]
                 fitting[len(part)].run(part, scores[first : first + len(part)])
@@ -42,10 +44,11 @@ class _Batch:
         self.size = size
         _, self.outputs = self._output().shape
 
-    def run(self, rows: np.ndarray, scores: np.ndarray) -> None:
+    def run(self, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
         _quantise(rows, 1 / self._input_step, self._input_zero, self._input())
         self._net.invoke()
         _to_scores(self._output(), self._output_step, scores)
+        return scores
 
 
 @kernel

@@ -1,5 +1,6 @@
 """What a model holds, and running it."""
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from typing import Annotated, Literal
 
@@ -25,6 +26,7 @@ from edge.inference.svm import LinearSvm, PolySvm, RbfSvm
 from edge.vision.features import Measurer
 from edge.vision.fixed import ONE
 from edge.vision.patches import MAX_PATCH_PX, MIN_PATCH_PX, RADIUS, Patches
+from edge.vision.sizing import Product
 
 AnyStage = (
     Features
@@ -54,6 +56,7 @@ AnyStage = (
 UNKNOWN = "unknown"  # reserved: no class may have this name
 MAX_CLASSES = 64  # beside that
 _MAX_HELD_OUT_SCORES = 20_000
+_ROUNDED = 0.89  # least_fill is 0.95 for cherries with their stems, and 0.82 for leaves
 SCORE_TOLERANCE = 0.05  # runtimes differ by one int8 count, and processors in the last bits of a float
 
 
@@ -91,11 +94,12 @@ def _checked_labels(labels: np.ndarray, classes: int) -> np.ndarray:
 
 
 class UsualSize(Record, frozen=True):
-    """Medians over the training objects."""
+    """Of the training objects. The first two are medians."""
 
-    length_px: float
-    width_px: float
-    ellipse_fill: float
+    length_px: Annotated[float, msgspec.Meta(gt=0, le=1e6)]
+    width_px: Annotated[float, msgspec.Meta(gt=0, le=1e6)]
+    least_fill: Annotated[float, msgspec.Meta(ge=0, le=1)]  # the ellipse_fill that nine in ten reach
+    largest: Annotated[float, msgspec.Meta(ge=1, le=1e12)]  # the area that one in fifty exceeds, over the median
 
     @staticmethod
     def measure(patches: Patches, mm_per_px: float) -> np.ndarray:
@@ -103,11 +107,23 @@ class UsualSize(Record, frozen=True):
 
     @classmethod
     def of(cls, measured: np.ndarray) -> "UsualSize":
-        return cls(*np.median(measured, axis=0).round(3).tolist())
+        lengths, widths, fills = np.maximum(measured, 0.01).T
+        areas = lengths * widths * fills
+        numbers = (
+            *map(np.median, (lengths, widths)),
+            np.quantile(fills, 0.1),
+            np.quantile(areas / np.median(areas), 0.98),
+        )
+        return cls(*np.round(numbers, 3).tolist())
 
-    @property
-    def rounded(self) -> bool:
-        return self.ellipse_fill > 0.93
+    def product(self, zoom: float = 0) -> Product:
+        """`zoom` is how much larger things look than in training.
+
+        If that is not known, the photos' sizes tell more of the camera's distance than of the crop.
+        """
+        area_px, rounded = math.pi / 4 * self.length_px * self.width_px * zoom**2, self.least_fill > _ROUNDED
+        largest = max(self.largest, 1.5) if zoom else 1.8 if rounded else 2.4
+        return Product(rounded, self.length_px / self.width_px, largest, area_px)
 
 
 class Examples(Record, frozen=True):
@@ -179,6 +195,9 @@ class Model(Trained, frozen=True, kw_only=True, tag="objects"):
     def learned(self) -> tuple[str, ...]:
         """The classes that it has examples of. Any others come last, and are given by rules."""
         return self.classes[: self.examples.labels.max() + 1]
+
+    def product_at(self, mm_per_px: float | None) -> Product:
+        return self.usual_size.product(self.mm_per_px / mm_per_px if self.mm_per_px and mm_per_px else 0)
 
     def offset_at(self, mm_per_px: float | None) -> float:
         """The offset belongs to the camera that took its photos, and so to their scale."""

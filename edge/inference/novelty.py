@@ -12,6 +12,7 @@ from edge.jit import at, float_kernel
 
 _RIDGE = 0.15  # of each feature's squared noise, so that no change that a camera could make is new
 _ROWS_PER_CLOUD, _MOST_CLOUDS = 250, 3  # of each class
+_VECTOR = 32  # rows of a multiple of this leave a vectorised loop no remainder
 _SURELY_KNOWN, _STEEPNESS = 0.75, 24  # a share of the limit; and the power of the distance that gives the odds
 
 
@@ -54,7 +55,9 @@ class Novelty(Stage, frozen=True, tag="novelty"):
             raise ValueError("it looks for novelty in a feature that it lacks")
         means = expect(self.means, np.float32, max(self.means.size // len(columns), 1), len(columns))
         whiteners = expect(self.whiteners, np.float32, *means.shape, len(columns)) / np.float32(self.limit)
-        by_input, room = np.ascontiguousarray(whiteners.transpose(0, 2, 1)), np.empty(len(columns), np.float32)
+        padding = (0, 0), (0, -len(columns) % 4), (0, -len(columns) % _VECTOR)
+        by_input = np.ascontiguousarray(np.pad(whiteners.transpose(0, 2, 1), padding))
+        room = np.zeros((2, by_input.shape[2]), np.float32)
 
         def run(known: np.ndarray, rows: np.ndarray) -> np.ndarray:
             scores = np.empty((len(rows), classes + 1), np.float32)
@@ -90,13 +93,18 @@ def _add_unknown(
         nearest, best = 4.0, known[row].argmax()
         for turn in range(len(means)):  # from about its own class's clouds, which nearly always settle it
             cloud, total = (turn + best * len(means) // known.shape[1]) % len(means), np.float32(0)
-            room[:] = 0
+            gaps, sums, lines = room[0], room[1], by_input[cloud]
             for index in range(len(columns)):
-                gap, line = np.float32(rows[row, columns[index]]) - means[cloud, index], by_input[cloud, index]
-                for other in range(len(room)):
-                    room[at(other)] += gap * line[at(other)]
-            for value in room:
-                total += value * value
+                gaps[at(index)] = np.float32(rows[at(row), at(columns[at(index)])]) - means[at(cloud), at(index)]
+            for other in range(len(sums)):
+                sums[at(other)] = 0
+            for index in range(0, len(lines), 4):
+                a, b, c, d = gaps[index], gaps[index + 1], gaps[index + 2], gaps[index + 3]
+                for other in range(len(sums)):
+                    pair = a * lines[at(index), at(other)] + b * lines[at(index + 1), at(other)]
+                    sums[at(other)] += pair + c * lines[at(index + 2), at(other)] + d * lines[at(index + 3), at(other)]
+            for other in range(len(sums)):
+                total += sums[at(other)] * sums[at(other)]
             nearest = min(nearest, float(total))
             if nearest < _SURELY_KNOWN**2:
                 break

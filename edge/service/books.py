@@ -1,6 +1,7 @@
 """Counting the lot in hand."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 
@@ -8,7 +9,6 @@ from edge.clock import SECOND_NS, Clock
 from edge.records.lot import PASSED, Lot
 from edge.service.keeper import Keeper
 from edge.sorting.loop import Loop
-from edge.sorting.routing import PASS
 
 _POST_EVERY_NS = SECOND_NS // 2
 _AFTERMATH_NS = 10 * SECOND_NS  # what goes by this soon after a lot's last object falls into its bin
@@ -42,9 +42,10 @@ class Books:
         if not (lot := self.lot):
             return
         if lot.running:
-            classes, outlets = sorter.classifier.model.labels, sorter.rig.outlet
-            for label, outlet in zip(verdicts["label"].tolist(), verdicts["outlet"].tolist(), strict=True):
-                lot.counts[classes[label], PASSED if outlet == PASS else outlets[outlet].name] += 1
+            if len(verdicts):
+                names, outlets = sorter.classifier.model.labels, [*map(attrgetter("name"), sorter.rig.outlet), PASSED]
+                labels, places = verdicts["label"].tolist(), verdicts["outlet"].tolist()  # PASS is the last
+                lot.counts.update(zip(map(names.__getitem__, labels), map(outlets.__getitem__, places), strict=True))
             self._keeper.objects, lot.unsorted = self._keeper.objects + len(verdicts), lot.unsorted + unsorted
             if self._clock() - self._posted_ns >= _POST_EVERY_NS:
                 self._post(lot)

@@ -1,16 +1,12 @@
 """How much this board can sort, from timing the loop on simulated frames."""
 
 import math
-import time
 from dataclasses import dataclass
-from itertools import islice
 from typing import cast
 
 import numpy as np
 from msgspec.structs import replace
 
-from calibration.background import from_frames
-from edge.cameras.camera import frames_of
 from edge.inference.forest import Forest
 from edge.inference.gaussians import Gaussians
 from edge.inference.model import Classifier
@@ -20,15 +16,12 @@ from edge.inference.scaling import ZScore
 from edge.inference.surface_model import Inspector
 from edge.inference.svm import RbfSvm
 from edge.phrases import _
-from edge.rig import REFERENCE, Control, Rig, SideCamera
+from edge.rig import REFERENCE, Rig, SideCamera
 from edge.service.surface_capacity import SurfaceCapacity, measure_surface, warm_surface_kernels
-from edge.sorting.loop import Sorter
 from edge.sorting.rehearsal import rehearse
 from edge.virtual import DRAWN_MODEL, render
-from edge.virtual.drawn import draw_cherries
 from edge.virtual.scene import Feed, Optics, Scene
-from edge.virtual.stepped import SteppedRig
-from edge.virtual.world import Simulation
+from edge.virtual.stopwatch import Stopwatch
 from edge.vision.features import FAMILY_OF, Measurer
 
 _CORE_SHARE = 0.5  # the rest is for the camera, and for busy moments
@@ -128,25 +121,8 @@ def measure(
 
 def _time_loop(classifier: Classifier, rig: Rig, scene: Scene, rate: float) -> tuple[float, float, float]:
     """Return the seconds that an empty frame takes, that each object adds, and that the slowest frame took."""
-    rig = replace(rig, control=Control(), side_camera=())
-    rehearse(classifier, rig)
-    machine = SteppedRig(Simulation(scene, draw_cherries(4, 0), frozenset(["ripe"]), rate, 0, rig.control))
-    frames = frames_of(machine)
-    background = from_frames(frame.pixels for frame in islice(frames, 4))
-    sorter = Sorter(
-        classifier, classifier.model.keep, rig, background, scene.period_ns, machine.valves(rig), machine.clock
-    )
-    crossing = math.ceil(1.5 * scene.view.length_mm / scene.feed.speed_mm_s * scene.camera.fps)
-
-    def run(count: int) -> list[float]:
-        times_s = []
-        for frame in islice(frames, count):
-            start_s = time.perf_counter()
-            sorter.step(frame)
-            times_s.append(time.perf_counter() - start_s)
-        return times_s
-
-    frame_s = float(np.median(run(_FRAMES // 4)))
-    machine.world.feeder.switch(True, machine.clock(), machine.world.bodies)
-    busy_s = run(crossing + _FRAMES)[crossing:]
-    return frame_s, max(float(np.mean(busy_s)) - frame_s, 1e-7) * scene.camera.fps / rate, max(busy_s)
+    watch = Stopwatch(classifier, rig, scene, rate)
+    frame_s = float(np.median(watch.run(_FRAMES // 4)["us"])) / 1e6
+    watch.feed()
+    busy_s = watch.run(_FRAMES)["us"] / 1e6
+    return frame_s, max(float(busy_s.mean()) - frame_s, 1e-7) * scene.camera.fps / rate, float(busy_s.max())

@@ -26,6 +26,7 @@ ADVICE = {
     "nothing-seen": _("The feeder ran, and the camera saw nothing go by. Check the hopper, the belt and the lens."),
     "valves-dead": _("The program that times the valves ended. If it happens again, check the power supply."),
     "stalled": _("The sorter was held up. Check the board's temperature and power supply."),
+    "overloaded": _("The board cannot keep up. Feed less, lower fps, or train with --budget-us. Check its cooling."),
     "late-shots": _("Rejects pass before their valves can open. Slow the belt, or move the nozzles further away."),
     "not-aimed": _("Rejects pass that no valve can blow at. Check the valves' limits, or type calibrate sheet."),
     "not-followed": _("Objects pass without being judged. Check the side guides, or type calibrate sheet."),

@@ -30,7 +30,10 @@ class Line:
 
     @property
     def problem(self) -> str | None:
-        return self.blindness or self._streaks.problem or self.sorter.trigger.problem or None
+        load, missed = self.sorter.load, self._streaks.problem
+        if load.is_too_much or (missed and load.is_strained):
+            missed = "overloaded"
+        return self.blindness or missed or self.sorter.trigger.problem or None
 
     @property
     def warnings(self) -> list[str]:

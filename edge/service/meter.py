@@ -14,6 +14,7 @@ class _Second:
     frames: int = 0
     objects: int = 0
     busy_ns: int = 0
+    air_ns: int = 0
     least_lead_ns: int = FAR_FUTURE_NS
 
 
@@ -23,6 +24,7 @@ class Rates:
     frames_per_s: float
     idle_share: float  # of the loop's time
     spare_ms: float | None  # by which the tightest shot was in time
+    open_valves: float  # on average: times one nozzle's flow, that is the air used
 
 
 class Meter:
@@ -38,9 +40,10 @@ class Meter:
         second.frames, second.objects = second.frames + 1, second.objects + objects
         second.busy_ns += self._clock() - began_ns
 
-    def count_shot(self, on_ns: int) -> None:
+    def count_shots(self, first_on_ns: int, air_ns: int) -> None:
         second = self._current()
-        second.least_lead_ns = min(second.least_lead_ns, on_ns - self._clock())
+        second.air_ns += air_ns
+        second.least_lead_ns = min(second.least_lead_ns, first_on_ns - self._clock())
 
     def rates(self) -> Rates:
         self._current()
@@ -52,9 +55,8 @@ class Meter:
         )
         objects, frames, busy_ns = map(sum, zip(*((e.objects, e.frames, e.busy_ns) for e in recent), strict=True))
         spare_ms = round(lead_ns / 1e6, 1) if lead_ns < FAR_FUTURE_NS else None
-        return Rates(
-            round(objects / span_s, 1), round(frames / span_s, 1), round(1 - busy_ns / 1e9 / span_s, 3), spare_ms
-        )
+        idle, air = 1 - busy_ns / 1e9 / span_s, sum(each.air_ns for each in recent) / 1e9 / span_s
+        return Rates(round(objects / span_s, 1), round(frames / span_s, 1), round(idle, 3), spare_ms, round(air, 3))
 
     def _current(self) -> _Second:
         if self._clock() - self._seconds[-1].began_ns >= SECOND_NS:

@@ -79,7 +79,7 @@ class ObjectLine(Line):
         if self.is_blind:
             return 0
         verdicts = self.sorter.step(frame)
-        if self.sorter.measured and self._collection.is_open and self._books.is_open:
+        if self.sorter.measured and self._collection.is_open and self._books.is_open and not self.sorter.load.shedding:
             self._collect(frame)
         return self._count(verdicts)
 

@@ -46,9 +46,10 @@ class Panel:
 
     def schedule(self, shots: Iterable[Shot]) -> None:
         shots = list(shots) if self.armed else []
-        for _, on_ns, off_ns in shots:
-            self.busy_until_ns = max(self.busy_until_ns, off_ns)
-            self._meter.count_shot(on_ns)
+        if shots:
+            _, ons_ns, offs_ns = zip(*shots, strict=True)
+            self.busy_until_ns = max(self.busy_until_ns, *offs_ns)
+            self._meter.count_shots(min(ons_ns), sum(offs_ns) - sum(ons_ns))
         self.outputs.schedule(shots)
 
     def poll(self) -> bool:

@@ -1,6 +1,5 @@
 """Running the service until it is told to end."""
 
-import gc
 import logging
 import os
 import signal
@@ -18,6 +17,7 @@ from edge.cameras.reopening import ReopeningCamera
 from edge.cameras.several import Cameras
 from edge.errors import SortbinError
 from edge.files import write_bytes
+from edge.garbage import collected_by_hand
 from edge.inference.model_file import load
 from edge.phrases import reason
 from edge.rig import REFERENCE, Rig
@@ -61,8 +61,7 @@ def run(machine: Machine, keeper: Keeper, mailbox: Mailbox, stay_up: bool) -> No
             with ExitStack() as stack:
                 service = _open(machine, keeper, stack, stay_up)
                 _carry_on(service, last)
-                gc.freeze()  # so that a collection never has to walk the libraries
-                _serve(last := service, mailbox, signals)
+                _serve(last := service, mailbox, signals, stack.enter_context(collected_by_hand()))
     if not signals and (folder := os.environ.get("RUNTIME_DIRECTORY")):
         (Path(folder) / "poweroff").touch()  # the unit looks for it, since this user may not halt the board
 
@@ -93,7 +92,7 @@ def _carry_on(service: Service, last: Service | None) -> None:
         service.fail(last.fault)
 
 
-def _serve(service: Service, mailbox: Mailbox, signals: list[float]) -> None:
+def _serve(service: Service, mailbox: Mailbox, signals: list[float], collect: Callable[[], None]) -> None:
     notify("READY=1")
     if not service.standing:
         log.info("Ready, with %s.", f"the model {service.model.name}" if service.model else "no model")
@@ -102,6 +101,7 @@ def _serve(service: Service, mailbox: Mailbox, signals: list[float]) -> None:
         while service.is_running or not (service.is_ending or (service.is_outdated and not service.is_attended)):
             service.turn()
             mailbox.answer(service)
+            collect()
             if signals:
                 service.end()
                 if len(signals) > 1 or time.monotonic() > signals[0] + _SHUTDOWN_S:

@@ -28,7 +28,13 @@ def _shares_seen(model: Model, background: Background, stain_percent: int, by_ed
     frame = as_frame(np.concatenate(np.where(mask[..., None], exposed[colour, np.arange(3)], seen.astype(np.uint8))))
     plain = np.broadcast_to(seen, cells_of(frame).shape)
     grid = grid_for(*plain.shape[:2])
-    mark(frame, belt_of(Background(plain, plain, background.noise, frame.shape[1::-1]), stain_percent), grid)
+    mark(
+        frame,
+        belt_of(Background(plain, plain, background.noise, frame.shape[1::-1]), stain_percent),
+        grid,
+        0,
+        len(plain),
+    )
     if by_edge_too:
         promote_grey(grid, False)
     inside = cells_of(np.concatenate(mask)).reshape(len(chosen), -1)

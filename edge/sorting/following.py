@@ -13,6 +13,7 @@ _SCRAP_RATIO = 4
 _TRUSTED = 5  # sightings, after which a track is surely one real object
 _MAX_MISSED = 6  # frames
 _SIGHTING_ERROR_PX = 0.5
+_STRAY_PX = 2.5
 
 
 @step
@@ -27,6 +28,7 @@ def _place(blobs: np.ndarray, axes: tuple[bool, float, float, float], flow: np.v
         spot["along_mm"], spot["length_mm"], spot["at_end"] = sign * along[0] * scale, along[1] * scale, along[2]
         spot["across_mm"], spot["width_mm"], spot["at_side"] = across[0] * scale, across[1] * scale, across[2]
         spot["cells"], spot["held_cells"], spot["settled"] = blob["cells"], 0, False
+        spot["is_clump"], spot["is_crowded"] = blob["is_clump"], blob["is_clump"] or blob["oval_xx"] != 0
 
 
 @step
@@ -37,7 +39,7 @@ def _see(track: np.void, spot: np.void, flow: np.void) -> None:
     motion["across_mm"] = track["last_across_mm"] = spot["across_mm"]
     track["cells"], track["missed"] = spot["cells"], 0
     track["doubtful"] &= track["seen"] + 1 < _TRUSTED and 2 * spot["cells"] < flow["usual_cells"]
-    track["seen"] += 1
+    track["seen"], track["clumped"] = track["seen"] + 1, track["clumped"] + spot["is_clump"]
     moved_mm = abs(spot["along_mm"] - track["rest_along_mm"]) + abs(spot["across_mm"] - track["rest_across_mm"])
     if track["seen"] == 1 or moved_mm > 4 * flow["mm_per_px"]:
         track["rest_along_mm"], track["rest_across_mm"] = spot["along_mm"], spot["across_mm"]
@@ -45,9 +47,28 @@ def _see(track: np.void, spot: np.void, flow: np.void) -> None:
 
 
 @step
+def _extend(track: np.void, spot: np.void, flow: np.void) -> None:
+    """One sighting off a track's line is taken for a flaw. Two in a row are a bounce, and begin a new line."""
+    motion, sightings = track["motion"], track["sightings"]
+    seconds, travel = (flow["frame_ns"] - motion["seen_ns"]) * 1e-9, expected(track, flow, math.nan)[2]
+    off_mm = math.hypot(
+        spot["along_mm"] - motion["along_mm"] - travel,
+        spot["across_mm"] - motion["across_mm"] - motion["drift"] * seconds,
+    )
+    strays = sightings["time"][0] >= 4 and off_mm > _STRAY_PX * flow["mm_per_px"] + 0.02 * motion["length_mm"]
+    if strays and track["strayed"]:
+        restart(sightings, motion["seen_ns"], track["last_along_mm"], track["last_across_mm"])
+    track["strayed"] = strays and not track["strayed"]
+    _see(track, spot, flow)
+    if not track["strayed"]:
+        add_sighting(sightings, flow["frame_ns"], spot["along_mm"], spot["across_mm"])
+
+
+@step
 def _begin(track: np.void, spot: np.void, index: int, flow: np.void) -> None:
     track["number"], track["spot"], track["settled"], track["gone"] = flow["numbered"], index, spot["settled"], False
-    track["seen"] = track["views"] = track["own_views"] = track["sides"] = 0
+    track["seen"] = track["views"] = track["own_views"] = track["sides"] = track["clumped"] = 0
+    track["guessed"] = track["strayed"] = False
     before_mm = spot["along_mm"] - flow["speed"] * (flow["frame_ns"] - flow["last_frame_ns"]) * 1e-9
     track["doubtful"] = 2 * spot["cells"] < flow["usual_cells"] and in_view(before_mm, spot["length_mm"], flow)
     track["scores"][:] = 0.0
@@ -206,9 +227,7 @@ def follow(
     _measure_pace(tracks, spots, flow)
     for track in tracks:
         if track["spot"] != NONE:
-            spot = spots[track["spot"]]
-            _see(track, spot, flow)
-            add_sighting(track["sightings"], frame_ns, spot["along_mm"], spot["across_mm"])
+            _extend(track, spots[track["spot"]], flow)
     _update_motion(tracks, flow)
     _account_for_unpaired(tracks, spots, flow)
     for index, spot in enumerate(spots):
@@ -223,9 +242,14 @@ def follow(
         # The views of a rolling fruit are spread over its way, so that they show different sides.
         way_mm = 2 * flow["half_view_mm"] - 1.5 * track["motion"]["length_mm"]
         turned = (views - 1) * abs(track["last_along_mm"] - track["viewed_along_mm"]) > 0.8 * way_mm
+        if track["guessed"] and track["spot"] != NONE and not track["settled"] and views:
+            spot = spots[track["spot"]]
+            if not (spot["is_crowded"] or spot["at_side"]):
+                track["views"] = track["own_views"] = track["sides"] = 0
         wanted = track["own_views"] < views and (turned or not track["own_views"]) and not track["settled"]
         if wanted and track["spot"] != NONE and not spots[track["spot"]]["at_side"]:
             due[0, count], due[1, count] = index, track["spot"]
             track["own_views"], track["viewed_along_mm"] = track["own_views"] + 1, track["last_along_mm"]
+            track["guessed"] = spots[track["spot"]]["is_crowded"] and track["own_views"] == 1
             count += 1
     return count

@@ -9,14 +9,18 @@ import numpy as np
 from calibration.background import Background
 from edge.cameras.camera import Frame
 from edge.clock import FAR_FUTURE_NS, Clock
-from edge.inference.model import Classifier
+from edge.inference.crowding import allow_for_crowding
+from edge.inference.model import UNKNOWN, Classifier
 from edge.inference.surface_model import Inspector
 from edge.rig import Rig
+from edge.sorting.aim import NOBODY
 from edge.sorting.choices import Choices
 from edge.sorting.contrast import stain_limits
+from edge.sorting.load import Load, Shedding
 from edge.sorting.routing import PASS
 from edge.sorting.sides import SideView
 from edge.sorting.tracker import Tracker
+from edge.sorting.tracks import NONE
 from edge.sorting.triggers import trigger_for
 from edge.valves.timetable import Valves
 from edge.vision.finder import Finder
@@ -34,6 +38,8 @@ class Troubles:
     unjudged: int
     unaimed: int
     striped_frames: int
+    clumps: int
+    shed_frames: int  # in which splitting or judging was left out for want of time
 
 
 Judge = TypeVar("Judge", Classifier, Inspector)
@@ -49,6 +55,7 @@ class Loop(Generic[Judge]):
         self.rig, self.view, self.trigger = rig, rig.belt.view(size_px), trigger_for(rig, period_ns)
         self._valves, self._clock, self._period_ns = valves, clock, period_ns
         self._last_ns: int | None = None
+        self.load = Load(period_ns)
         self._dropped_frames = self._blind_gaps = self.striped_frames = 0
 
     def choose(self, keep: Sequence[str], choices: Choices) -> None:
@@ -59,6 +66,7 @@ class Loop(Generic[Judge]):
         """Carry on after frames that were left out on purpose."""
         self._last_ns = None
         self.trigger.forget()
+        self.load.forget()
 
     @property
     def speed_mm_s(self) -> float:
@@ -70,10 +78,15 @@ class Loop(Generic[Judge]):
         raise NotImplementedError
 
     @property
+    def clumps(self) -> int:
+        return 0
+
+    @property
     def troubles(self) -> Troubles:
         misses, trigger, gaps = self._valves.misses, self.trigger, (self._dropped_frames, self._blind_gaps)
         late = misses.late + trigger.late
-        return Troubles(late, misses.cut, *gaps, self.unjudged, trigger.aimer.unaimed, self.striped_frames)
+        rest = self.unjudged, trigger.aimer.unaimed, self.striped_frames, self.clumps, self.load.shed_frames
+        return Troubles(late, misses.cut, *gaps, *rest)
 
     def _count_drops(self, exposed_ns: int) -> None:
         gap_ns = 0 if self._last_ns is None else exposed_ns - self._last_ns
@@ -105,15 +118,11 @@ class Sorter(Loop[Classifier]):
 
     def step(self, frame: Frame) -> np.ndarray:
         """Sort one frame. Return the verdicts that it fixed, which are valid until the next."""
-        model, self.measured = self.classifier.model, None
-        views = max(model.views - len(self.sides), 1)
-        blobs = self.finder.find(frame.pixels)
-        unmeasured = self.tracker.follow(blobs, frame.exposed_ns, views, self.trigger.belt_mm_s)
+        began_ns, shedding, self.measured = self._clock(), self.load.shedding, None
+        blobs = self.finder.find(frame.pixels, splitting=shedding < Shedding.SPLITTING)
+        unmeasured = self.tracker.follow(blobs, frame.exposed_ns, self._views[shedding], self.trigger.belt_mm_s)
         if len(unmeasured):
-            patches = self.finder.cut(unmeasured, model.patch_px, self.view.mm_per_px)
-            scores = self.classifier.classify(self.classifier.measure(patches.widened(self.rig.belt.size_offset_mm)))
-            self.tracker.score(scores, self._weights, self._badness)
-            self.measured = patches, scores
+            self._judge(unmeasured)
         for side, picture in zip(self.sides, frame.sides, strict=False):
             if picture and (more := side.look(picture, self.tracker, self.classifier)) is not None:
                 self.tracker.score(more, self._weights, self._badness)
@@ -121,9 +130,18 @@ class Sorter(Loop[Classifier]):
         verdicts = self._fire(self._clock())
         if len(marks := self.tracker.give_up_marks(blobs)):
             self.finder.absorb(marks)
-        self.finder.adapt()
+        self.finder.adapt(seldom=shedding >= Shedding.CHORES)
         self._count_drops(frame.exposed_ns)
+        self.load.note(self._clock() - began_ns)
         return verdicts
+
+    def _judge(self, blobs: np.ndarray) -> None:
+        model = self.classifier.model
+        patches = self.finder.cut(blobs, model.patch_px, self.view.mm_per_px)
+        scores = self.classifier.classify(self.classifier.measure(patches.widened(self.rig.belt.size_offset_mm)))
+        allow_for_crowding(scores, blobs, len(model.classes))
+        self.tracker.score(scores, self._weights, self._badness)
+        self.measured = patches, scores
 
     def finish(self, last: Frame | None = None) -> np.ndarray:
         """Fix the verdicts of all that is still in view, when no more frames will come."""
@@ -135,13 +153,21 @@ class Sorter(Loop[Classifier]):
 
     def use(self, classifier: Classifier) -> None:
         """Judge by another model from the next frame on. Call `choose` next."""
-        self.classifier, self.finder.rounded = classifier, classifier.model.usual_size.rounded
+        self.classifier = classifier
+        self._views = max(classifier.model.views - len(self.sides), 1), 1, 1, 0  # of each object, by what is shed
+        self.finder.expect(classifier.model.product_at(self.view.mm_per_px))
+        for side in self.sides:
+            side.expect(classifier)
         self.finder.ignore_stains(*stain_limits(classifier.model, self.finder.background))
         self.tracker.forget_scores()
 
     def choose(self, keep: Sequence[str], choices: Choices) -> None:
         super().choose(keep, choices)
-        self._badness = self.classifier.model.badness(self.classifier.model.fuse, self.route != PASS)
+        model = self.classifier.model
+        self._badness = model.badness(model.fuse, self.route != PASS)
+        # A clump may hide a reject, so it goes where `unknown` does, even with a model that has no such label.
+        outlet = choices.route([*model.classes, UNKNOWN], keep, self.rig.outlet)[-1]
+        self._clump = len(model.classes) if UNKNOWN in model.labels else NONE, int(outlet)
 
     @property
     def speed_mm_s(self) -> float:
@@ -151,7 +177,12 @@ class Sorter(Loop[Classifier]):
     def unjudged(self) -> int:
         return self.tracker.unjudged
 
+    @property
+    def clumps(self) -> int:
+        return self.tracker.clumps
+
     def _fire(self, now_ns: int, ending: bool = False) -> np.ndarray:
-        verdicts = self.tracker.settle(self.route, self._weights, self.trigger.outlets, now_ns, ending)
-        self._valves.schedule(self.trigger.shots(verdicts, self._clock()))
+        verdicts = self.tracker.settle(self.route, self._weights, self.trigger.outlets, now_ns, ending, self._clump)
+        others = self.tracker.bystanders(self.route, self._weights) if len(verdicts) else NOBODY
+        self._valves.schedule(self.trigger.shots(verdicts, self._clock(), others))
         return verdicts

@@ -6,7 +6,7 @@ import numpy as np
 
 from edge.jit import kernel, step
 from edge.sorting.motion import restart, speed_after
-from edge.sorting.tracks import NONE
+from edge.sorting.tracks import BANDS, NONE
 
 AREA_RATIO = 1.6  # more than this between frames, and objects have joined or parted
 _VOTERS = 8  # tracks that propose a speed
@@ -31,6 +31,11 @@ def in_view(along_mm: float, length_mm: float, flow: np.void) -> bool:
 
 
 @step
+def _band(along_mm: float, flow: np.void) -> int:
+    return int(min(max(0.0, (along_mm / flow["half_view_mm"] + 1) * BANDS / 2), BANDS - 1))
+
+
+@step
 def _could_be(track: np.void, spot: np.void, across_mm: float, flow: np.void) -> float:
     """Return a cost, under 1 if the spot has the track's size and is in its lane."""
     small, large = min(track["cells"], spot["cells"]), max(track["cells"], spot["cells"])
@@ -50,11 +55,14 @@ def _pair(tracks: np.ndarray, spots: np.ndarray, flow: np.void, speed: float) ->
         doubt = 0.25 if math.isnan(speed) and track["sightings"]["time"][0] < 2 else 0.08
         reach_mm = 0.5 * track["motion"]["length_mm"] + doubt * abs(travel) + 4 * flow["mm_per_px"]
         track["spot"], best, least = NONE, NONE, 1.0
-        for other, spot in enumerate(spots):
-            if abs(spot["along_mm"] - along) < reach_mm:
+        for band in range(_band(along - reach_mm, flow), _band(along + reach_mm, flow) + 1):
+            other = flow["last_in_band"][band]
+            while other != NONE:
+                spot = spots[other]
                 cost = _could_be(track, spot, across, flow) + ((spot["along_mm"] - along) / reach_mm) ** 2
                 if cost < min(least, spot["cost"]):
                     best, least = other, cost
+                other = spot["before"]
         if best != NONE:
             if spots[best]["track"] != NONE:
                 tracks[spots[best]["track"]]["spot"] = NONE
@@ -118,6 +126,10 @@ def _pair_odd_ones(tracks: np.ndarray, spots: np.ndarray, flow: np.void) -> None
 @kernel
 def match(tracks: np.ndarray, spots: np.ndarray, flow: np.void) -> None:
     """Link tracks and spots. Objects may move further than their spacing, so the nearest is not the answer."""
+    flow["last_in_band"][:] = NONE
+    for index, spot in enumerate(spots):
+        band = _band(spot["along_mm"], flow)
+        spot["before"], flow["last_in_band"][band] = flow["last_in_band"][band], index
     pairs, strays, cost = _pair(tracks, spots, flow, math.nan)
     unknown = math.isnan(flow["speed"])
     speed = math.nan

@@ -9,7 +9,10 @@ from edge.jit import kernel, step
 from edge.sorting.aim import pulse_for
 from edge.sorting.matching import expected, in_view
 from edge.sorting.motion import bend
+from edge.sorting.routing import PASS
 from edge.sorting.tracks import NONE
+
+REMEMBERED = 128  # of the last objects to pass, which a shot at a later one might still hit
 
 _FLECK_CELLS = 16  # something smaller, seen once and then not where it should be, was noise
 _MEMORY = 0.98  # how much of earlier tracks' evidence of acceleration is kept, as each new one ends
@@ -46,7 +49,7 @@ def _cannot_wait(track: np.void, outlets: np.ndarray, now_ns: int, period_ns: in
     """Say whether a shot might be late after the next frame, or after a lost one too once the motion is well known."""
     wait_s = (now_ns - track["motion"]["seen_ns"] + (3.5 if track["seen"] > 2 else 1.25) * period_ns) * 1e-9
     for outlet in outlets:  # noqa: SIM110 - numba has no any() over a generator
-        if pulse_for(track["motion"], outlet)[0] < wait_s:
+        if pulse_for(track["motion"], outlet, track["clumped"] > 0)[0] < wait_s:
             return True
     return False
 
@@ -57,13 +60,18 @@ def settle(
     slots: np.ndarray,
     route: np.ndarray,
     weights: np.ndarray,
+    clump: tuple[int, int],
     outlets: np.ndarray,
     now_ns: int,
     period_ns: int,
     ending: bool,
+    passes: np.ndarray,
     verdicts: np.ndarray,
 ) -> int:
-    """Fill `verdicts` and return how many, then forget the tracks that are gone."""
+    """Fill `verdicts` and return how many, then forget the tracks that are gone.
+
+    `clump` is the label and the outlet of a clump. Where one is NONE or PASS, its scores decide.
+    """
     flow, count, kept = flows[0], 0, 0
     for index, track in enumerate(slots[: flow["tracks"]]):
         motion, gone = track["motion"], track["gone"] or ending
@@ -80,6 +88,13 @@ def settle(
             verdict, label = verdicts[count], best_label(track["scores"], weights)
             verdict["number"], verdict["motion"], verdict["label"] = track["number"], motion, label
             verdict["outlet"], verdict["confidence"] = route[label], track["scores"][label]
+            verdict["is_clump"] = 2 * track["clumped"] > track["seen"]
+            if verdict["is_clump"]:
+                flow["clumps"] += 1
+                verdict["label"] = clump[0] if clump[0] != NONE else label
+                verdict["outlet"] = clump[1] if clump[1] != PASS else route[label]
+            if verdict["outlet"] == PASS:
+                passes[flow["passes"] % REMEMBERED], flow["passes"] = motion, flow["passes"] + 1
             verdict["last_along_mm"], verdict["last_across_mm"] = track["last_along_mm"], track["last_across_mm"]
             flow["unjudged"] += (gone or leaving) and track["sides"] != flow["sides"]  # one side went unseen
             track["settled"], count = True, count + 1
@@ -95,4 +110,16 @@ def settle(
                 slots[kept] = track
             kept += 1
     flow["tracks"], flow["verdicts"] = kept, flow["verdicts"] + count
+    return count
+
+
+@kernel
+def list_bystanders(
+    flows: np.ndarray, slots: np.ndarray, route: np.ndarray, weights: np.ndarray, passes: np.ndarray
+) -> int:
+    """Add to the motions of what has passed those of what is likely to, and return how many there are."""
+    count = min(flows[0]["passes"], REMEMBERED)
+    for track in slots[: flows[0]["tracks"]]:
+        if track["views"] and not track["settled"] and route[best_label(track["scores"], weights)] == PASS:
+            passes[count], count = track["motion"], count + 1
     return count

@@ -17,10 +17,12 @@ class SideView:
         self._number, self._along_mm, self._offset_mm = number, camera.along_mm, camera.size_offset_mm
         self.finder, self._view = Finder(background), camera.belt.view(background.size_px)
 
+    def expect(self, classifier: Classifier) -> None:
+        self.finder.expect(classifier.model.product_at(self._view.mm_per_px))
+
     def look(self, frame: Frame, tracker: Tracker, classifier: Classifier) -> np.ndarray | None:
         """Return scores for the tracks that the tracker now takes to be due, if any are."""
-        self.finder.rounded, scores = classifier.model.usual_size.rounded, None
-        blobs = whole(self.finder.find(frame.pixels))
+        blobs, scores = whole(self.finder.find(frame.pixels)), None
         along_mm = self._view.to_belt(blobs["x_px"], blobs["y_px"])[0] + self._along_mm
         if len(due := blobs.take(tracker.pair_side(self._number, along_mm, blobs["cells"], frame.exposed_ns))):
             patches = self.finder.cut(due, classifier.model.patch_px, self._view.mm_per_px)

@@ -6,8 +6,10 @@ import numpy as np
 
 from calibration.geometry import View
 from edge.sorting.following import follow, pair_side
-from edge.sorting.settling import add_scores, find_marks, settle
-from edge.sorting.tracks import FLOW, SPOT, TRACK, VERDICT
+from edge.sorting.motion import MOTION
+from edge.sorting.routing import PASS
+from edge.sorting.settling import REMEMBERED, add_scores, find_marks, list_bystanders, settle
+from edge.sorting.tracks import FLOW, NONE, SPOT, TRACK, VERDICT
 from edge.vision.blobs import MAX_BLOBS
 
 MAX_TRACKS = 2048
@@ -23,6 +25,7 @@ class Tracker:
         self._flow["sides"] = (1 << sides) - 1
         self._slots, self._spots = np.zeros(MAX_TRACKS, TRACK), np.zeros(MAX_BLOBS, SPOT)
         self._due, self._verdicts = np.zeros((2, MAX_TRACKS), np.int64), np.zeros(MAX_TRACKS, VERDICT)
+        self._passes = np.zeros(REMEMBERED + MAX_TRACKS, MOTION)
 
     @property
     def tracks(self) -> np.ndarray:
@@ -32,6 +35,10 @@ class Tracker:
     def unjudged(self) -> int:
         """Objects that went by with no verdict: never wholly in view, or seen once and lost."""
         return int(self._flow["unjudged"][0])
+
+    @property
+    def clumps(self) -> int:
+        return int(self._flow["clumps"][0])
 
     @property
     def is_busy(self) -> bool:
@@ -50,7 +57,8 @@ class Tracker:
 
     def give_up_marks(self, blobs: np.ndarray) -> np.ndarray:
         """Return those of the frame's blobs that have long stood still in the flow. They will have no verdict."""
-        return blobs.take(self._marks[: find_marks(self._flow, self._slots, self._marks)])
+        count = find_marks(self._flow, self._slots, self._marks)
+        return blobs.take(self._marks[:count]) if count else blobs[:0]
 
     def numbers_due(self, count: int) -> np.ndarray:
         """Return the track numbers of the blobs that `follow` returned."""
@@ -78,10 +86,18 @@ class Tracker:
         self._slots[["scores", "views", "own_views", "sides"]] = 0
 
     def settle(
-        self, route: np.ndarray, weights: np.ndarray, outlets: np.ndarray, now_ns: int, ending: bool = False
+        self,
+        route: np.ndarray,
+        weights: np.ndarray,
+        outlets: np.ndarray,
+        now_ns: int,
+        ending: bool = False,
+        clump: tuple[int, int] = (NONE, PASS),
     ) -> np.ndarray:
         """Return a VERDICT row for each track whose time has come. They are valid until the next call."""
-        count = settle(
-            self._flow, self._slots, route, weights, outlets, now_ns, self._period_ns, ending, self._verdicts
-        )
-        return self._verdicts[:count]
+        timing, room = (now_ns, self._period_ns, ending), (self._passes, self._verdicts)
+        return self._verdicts[: settle(self._flow, self._slots, route, weights, clump, outlets, *timing, *room)]
+
+    def bystanders(self, route: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Return the motions of the objects nearby that are to pass."""
+        return self._passes[: list_bystanders(self._flow, self._slots, route, weights, self._passes)]

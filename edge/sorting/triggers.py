@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 from msgspec.structs import replace
 
 from edge.rig import Outlet, Rig
-from edge.sorting.aim import Aimer
+from edge.sorting.aim import NOBODY, Aimer
 from edge.sorting.odometer import Odometer
 from edge.valves.timetable import Pulses, Shot
 
@@ -18,6 +19,7 @@ _LONG_FLIGHT_S = 0.25  # over less, the objects' own spread of speeds would look
 _SOON_NS = 3_000_000  # for a shot to reach the valve process
 _SHORTEST_NS = 900_000  # a shorter piece moves no valve, and could be over before it is begun
 _STOPPING = 0.4  # of the speed
+_BRAKING_NS = 250_000_000  # a shot this long before the belt is seen to be stopping was already mistimed
 
 
 class ByClock:
@@ -29,19 +31,21 @@ class ByClock:
     def __init__(self, outlets: Sequence[Outlet]) -> None:
         self.aimer = Aimer(outlets)
         self.outlets, self.problem = self.aimer.outlets, ""
-        self._pace = self._pace_then = self._speed = math.nan
+        self._pace = self._speed = math.nan
+        self._peak = 0.0  # of the pace, halving each second
         self._spread, self._frame_ns, self._slow_frames = 0.0, 0, 0
         self._flights: list[tuple[int, float, float, float]] = []  # the end, the pace, the slip then, what is allowed
-        self._until_ns = 0
+        self._until_ns = -_BRAKING_NS
 
     def follow(self, frame_ns: int, pace: float, pacers: int, pulses: Pulses) -> None:
         """`pace` is the speed of what is in view, or NaN."""
         seconds, self._frame_ns = (frame_ns - self._frame_ns) / 1e9, frame_ns
         if math.isnan(pace):
             return
-        is_slow = pacers > 1 and pace < _STOPPING * self._pace_then  # one alone may be stuck
-        self._slow_frames = (self._slow_frames + 1) * (is_slow and frame_ns < self._until_ns)
+        is_slow = pacers > 1 and pace < _STOPPING * self._peak  # one alone may be stuck
+        self._slow_frames = (self._slow_frames + 1) * (is_slow and frame_ns < self._until_ns + _BRAKING_NS)
         self._pace = pace if math.isnan(self._pace) else self._pace + (pace - self._pace) / 4
+        self._peak = max(self._pace, self._peak * 0.5**seconds)
         if self._flights:
             self._flights = [
                 (end_ns, then, slip_mm + (pace - then) * seconds, most_mm)
@@ -51,13 +55,13 @@ class ByClock:
         if self._slow_frames > 2 or any(abs(slip_mm) > most_mm for _, _, slip_mm, most_mm in self._flights):
             self.problem = "speed-changed"
 
-    def shots(self, verdicts: np.ndarray, now_ns: int) -> list[Shot]:
-        if not (shots := self.aimer.shots(verdicts)):
+    def shots(self, verdicts: np.ndarray, now_ns: int, others: np.ndarray = NOBODY) -> list[Shot]:
+        if not (shots := self.aimer.shots(verdicts, others)):
             return shots
-        speed, end_ns = float(verdicts["motion"]["speed"][-1]), max(off_ns for _, _, off_ns in shots)
+        speed, end_ns = float(verdicts["motion"]["speed"][-1]), max(map(itemgetter(2), shots))
         if self._speed > 0:
             self._spread += (min(abs(speed / self._speed - 1), 0.1) - self._spread) / 8
-        self._speed, self._pace_then, self._until_ns = speed, self._pace, max(self._until_ns, end_ns)
+        self._speed, self._until_ns = speed, max(self._until_ns, end_ns)
         if self.outlets["distance_mm"][verdicts["outlet"].max()] > _LONG_FLIGHT_S * self._pace:
             allowed_mm = (
                 verdicts["motion"]["length_mm"][-1] / 2
@@ -67,7 +71,7 @@ class ByClock:
         return shots
 
     def forget(self) -> None:
-        self._flights, self._until_ns, self.problem = [], 0, ""
+        self._flights, self._until_ns, self._peak, self.problem = [], -_BRAKING_NS, 0.0, ""
 
 
 @dataclass
@@ -111,7 +115,8 @@ class ByDistance:
     def follow(self, frame_ns: int, pace: float, pacers: int, pulses: Pulses) -> None:
         self._odometer.update(pulses, frame_ns, pace)
 
-    def shots(self, verdicts: np.ndarray, now_ns: int) -> list[Shot]:
+    def shots(self, verdicts: np.ndarray, now_ns: int, others: np.ndarray = NOBODY) -> list[Shot]:
+        """No pulse is trimmed for `others`: on a belt that pauses, it is not known when they will arrive."""
         if len(verdicts):
             self._waiting += [_Waiting(pin, on / _NS_PER_MM, off / _NS_PER_MM) for pin, on, off in self._aim(verdicts)]
         if self.is_paused or not self._waiting:

@@ -12,6 +12,7 @@ from edge.sorting.contrast import stain_limits
 from edge.sorting.tracker import Tracker
 from edge.vision.finder import Finder, as_frame
 from edge.vision.patches import Patches
+from edge.vision.sizing import Product
 
 MAX_OBJECTS = 2000
 
@@ -22,9 +23,9 @@ class Handful:
     """Keeps one patch of each object. Stains are ignored only if it is known that the objects are of `product`."""
 
     def __init__(
-        self, background: Background, view: View, period_ns: int, patch_px: int, rounded: bool, product: Model | None
+        self, background: Background, view: View, period_ns: int, patch_px: int, like: Product, product: Model | None
     ) -> None:
-        self._finder = Finder(background, rounded)
+        self._finder = Finder(background, like)
         self._finder.ignore_stains(*(stain_limits(product, background) if product else (NO_STAINS, NO_STAINS)))
         self.tracker, self._patch_px, self._mm_per_px = Tracker(view, period_ns), patch_px, view.mm_per_px
         self.outlets = Aimer(()).outlets  # whose nozzles an object must be told of in time for

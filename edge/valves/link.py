@@ -5,6 +5,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import starmap
 from pathlib import Path
 from typing import IO, cast
 
@@ -19,6 +21,7 @@ from edge.valves.timetable import Misses, Pulses, Shot
 
 WIRING_NAME = "wiring.json"  # in the state folder: the pins that the service last opened
 
+_pack_shot = partial(ORDER.pack, SHOT)
 _MIN_UNANSWERED = 8  # orders: silence means nothing if the sorter itself was held up
 
 
@@ -75,7 +78,7 @@ class ValveLink:
         return self.report.tripped
 
     def schedule(self, shots: Iterable[Shot]) -> None:
-        self._send(b"".join(ORDER.pack(SHOT, *shot) for shot in shots) or ORDER.pack(HEARTBEAT, 0, 0, 0))
+        self._send(b"".join(starmap(_pack_shot, shots)) or ORDER.pack(HEARTBEAT, 0, 0, 0))
 
     def set(self, pin: int, level: bool) -> None:
         self._send(ORDER.pack(SET, pin, level, 0))

@@ -2,12 +2,24 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from edge.virtual.scene import Scene
 from edge.virtual.sprites import Sprite
+
+
+class Bounce(NamedTuple):
+    """A change of speed."""
+
+    at_ns: int
+    along_mm_s: float
+    across_mm_s: float
+
+
+_NO_BOUNCE = Bounce(0, 0.0, 0.0)
 
 
 @dataclass(eq=False)
@@ -22,19 +34,27 @@ class Body:
     across_mm: float = 0.0
     meant_for: str | None = None  # the outlet that the sorter chose
     faces: list[np.ndarray] = field(default_factory=list)  # layers of its other sides
+    touches: bool = False
+    bounce: Bounce = _NO_BOUNCE
     radius_mm: float = field(init=False)
 
     def __post_init__(self) -> None:
         self.radius_mm = float(np.hypot(*self.outline_mm.T).max())
 
     def along_mm(self, time_ns: int) -> float:
-        seconds = (time_ns - self.start_ns) / 1e9
-        return self.start_mm + (self.speed + self.acceleration * max(seconds, 0) / 2) * seconds
+        seconds, since_s = (time_ns - self.start_ns) / 1e9, max(time_ns - self.bounce.at_ns, 0) / 1e9
+        travel_mm = (self.speed + self.acceleration * max(seconds, 0) / 2) * seconds
+        return self.start_mm + travel_mm + self.bounce.along_mm_s * since_s
+
+    def across_at(self, time_ns: int) -> float:
+        return self.across_mm + self.bounce.across_mm_s * max(time_ns - self.bounce.at_ns, 0) / 1e9
 
     def reaches_ns(self, along_mm: float) -> int:
-        travel = along_mm - self.start_mm
-        final = math.sqrt(self.speed**2 + 2 * self.acceleration * max(travel, 0))
-        return self.start_ns + round(2e9 * travel / (self.speed + final))
+        from_ns, speed, at_ns = self.start_ns, self.speed, self.bounce.at_ns
+        if self.bounce.along_mm_s and along_mm > self.along_mm(at_ns):
+            from_ns, speed = at_ns, speed + self.acceleration * (at_ns - from_ns) / 1e9 + self.bounce.along_mm_s
+        travel = along_mm - self.along_mm(from_ns)
+        return from_ns + round(2e9 * travel / (speed + math.sqrt(speed**2 + 2 * self.acceleration * max(travel, 0))))
 
 
 def make_body(sprite: Sprite, scene: Scene, rng: np.random.Generator, size: float | None = None) -> Body:

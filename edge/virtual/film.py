@@ -43,7 +43,7 @@ def belt_picture(world: World, sorter: Sorter | SurfaceSorter, frame: Frame) -> 
             draw_box(
                 picture,
                 view,
-                (body.along_mm(time_ns) - middle_mm[0], body.across_mm - middle_mm[1]),
+                (body.along_mm(time_ns) - middle_mm[0], body.across_at(time_ns) - middle_mm[1]),
                 tuple(size_mm),
                 EJECTED,
             )

@@ -16,7 +16,7 @@ class Jets:
         self._belt_ns = belt_ns
         self.change(outlets)
         self._air: defaultdict[int, deque[list[int]]] = defaultdict(deque)  # per pin: [from_ns, until_ns]
-        self._has_air = True
+        self._has_air, self.air_ns = True, 0
 
     def change(self, outlets: Sequence[Outlet]) -> None:
         self.outlets = sorted(outlets, key=lambda outlet: outlet.distance_mm)
@@ -44,17 +44,17 @@ class Jets:
             air.append([time_ns, FAR_FUTURE_NS])
             self._last_pin = pin
         elif is_open and not level:
-            air[-1][1] = time_ns
+            air[-1][1], self.air_ns = time_ns, self.air_ns + time_ns - air[-1][0]
 
     def blowing(self, from_ns: int, until_ns: int) -> set[int]:
         return {pin for pin in self._air if self._blew(pin, from_ns, until_ns)}
 
     def outlet_of(self, body: Body) -> Outlet | None:
         """Return the first outlet whose air has touched the body's middle: its outline at half size."""
-        along, across = body.outline_mm.T / 2
-        across = across + body.across_mm
-        left, right = float(across.min()), float(across.max())
         for outlet in self.outlets:
+            along, across = body.outline_mm.T / 2
+            across = across + body.across_at(body.reaches_ns(outlet.distance_mm))
+            left, right = float(across.min()), float(across.max())
             for index, pin in enumerate(outlet.pins):
                 low = outlet.first_nozzle_mm + (index - 0.5) * outlet.pitch_mm
                 if right < low or left > low + outlet.pitch_mm:

@@ -41,7 +41,7 @@ def draw_bodies(
     for body in bodies:
         along_mm = body.along_mm(time_ns) - centre_mm[0]
         if 2 * abs(along_mm) < view.length_mm + len(body.layers) * view.mm_per_px:
-            x, y = view.to_image(along_mm, body.across_mm - centre_mm[1])
+            x, y = view.to_image(along_mm, body.across_at(time_ns) - centre_mm[1])
             faces = [body.layers, *body.faces]
             way_mm = view.length_mm - 2 * body.radius_mm
             layers = faces[math.floor(len(faces) * (along_mm / way_mm + 0.5)) % len(faces) if face is None else face]

@@ -51,6 +51,8 @@ class Feed(Settings, frozen=True):
     width_mm: Annotated[float, Meta(gt=0, le=10_000)] | None = None  # between the side guides; by default, the view's
     cup_mm: Annotated[float, Meta(gt=0, le=5000)] | None = None  # objects ride in single file, in cups so far apart
     rolling: bool = False
+    touching: Share = 0.0  # of objects, which come in twos and threes
+    bouncing: Share = 0.0  # of objects, which change speed and course once, before the middle of the view
     mm_per_pulse: Annotated[float, Meta(ge=0.1, le=1000)] | None = None  # of the encoder; by default, the rig file's
     variety: Literal["red", "yellow"] = "red"
 

@@ -9,9 +9,9 @@ import numpy as np
 from calibration.background import WHITE
 from edge.photo_set import Photo, group_names
 from edge.vision.backdrop import from_photo
-from edge.vision.finder import find_in_photo
 from edge.vision.patches import MAX_PATCH_PX
 from edge.vision.portrait import cover_of
+from edge.vision.stills import find_in_photo
 
 _MAX_SIZE_PX = 128
 _MARGIN = 0.4  # of the object's size, for its shadow

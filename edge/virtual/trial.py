@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, cast
 from calibration.background import from_frames
 from edge.cameras.camera import Frame, frames_of
 from edge.errors import SortbinError
+from edge.garbage import collected_by_hand
 from edge.inference.model import Classifier
 from edge.inference.surface_model import Inspector
 from edge.rig import Rig
@@ -52,15 +53,17 @@ def run_trial(
     sorter = sorter_for(classifier, keep, rig, size_px, backgrounds, machine.period_ns, outputs, machine.clock)
     outputs.set(feeder, True)
     start_ns, feeding = machine.clock(), True
-    for frame in dropwhile(lambda frame: frame.exposed_ns < start_ns, frames_of(machine)):
-        verdicts = sorter.step(frame)
-        for each in verdicts[verdicts["outlet"] != PASS]:
-            x_px, y_px = sorter.view.to_image(each["last_along_mm"], each["last_across_mm"])
-            machine.note_marked(int(each["motion"]["seen_ns"]), x_px, y_px, rig.outlet[each["outlet"]].name)
-        watch(sorter, frame)
-        if feeding and machine.clock() >= start_ns + seconds * 1e9:
-            feeding = False
-            outputs.set(feeder, False)
-        elif not feeding and machine.is_clear():
-            return Trial(machine.truth(), sorter.troubles, "stalled" if outputs.tripped else sorter.trigger.problem)
+    with collected_by_hand() as collect:
+        for frame in dropwhile(lambda frame: frame.exposed_ns < start_ns, frames_of(machine)):
+            verdicts = sorter.step(frame)
+            for each in verdicts[verdicts["outlet"] != PASS]:
+                x_px, y_px = sorter.view.to_image(each["last_along_mm"], each["last_across_mm"])
+                machine.note_marked(int(each["motion"]["seen_ns"]), x_px, y_px, rig.outlet[each["outlet"]].name)
+            watch(sorter, frame)
+            collect()
+            if feeding and machine.clock() >= start_ns + seconds * 1e9:
+                feeding = False
+                outputs.set(feeder, False)
+            elif not feeding and machine.is_clear():
+                return Trial(machine.truth(), sorter.troubles, "stalled" if outputs.tripped else sorter.trigger.problem)
     raise SortbinError("The virtual camera went silent. To see a bin deal with that, use 'sortbin run --sim'.")

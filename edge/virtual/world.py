@@ -51,6 +51,8 @@ class Truth:
     marked: int = 0
     marked_hit: int = 0  # and went into the outlet that was meant
     strays: int = 0  # were meant to pass, and did not
+    touching: int = 0
+    air_s: float = 0.0  # for which valves were open, added up
     marking: Marking | None = None  # of boards
 
     @property
@@ -129,6 +131,7 @@ class World:
         if pin == self._control.feeder:
             self.feeder.switch(level, self.travel.belt_ns(time_ns), self.bodies)
         self.jets.edge(pin, level, time_ns)
+        self.truth.air_s = self.jets.air_ns / 1e9
 
     def photograph(self, clock_ns: int, frames: np.ndarray) -> bool:
         """Move the world on to a time, and draw it for each camera. Say whether they deliver."""
@@ -158,7 +161,8 @@ class World:
         time_ns = self.travel.belt_ns(time_ns)
         if self.bodies:
             nearest = min(
-                self.bodies, key=lambda b: (b.along_mm(time_ns) - along_mm) ** 2 + (b.across_mm - across_mm) ** 2
+                self.bodies,
+                key=lambda b: (b.along_mm(time_ns) - along_mm) ** 2 + (b.across_at(time_ns) - across_mm) ** 2,
             )
             nearest.meant_for = outlet
 
@@ -176,6 +180,7 @@ class World:
         outlet = self.jets.outlet_of(body)
         self.truth.bins[body.label, outlet.name if outlet else None] += 1
         self._uncounted[outlet is not None] += 1
+        self.truth.touching += body.touches
         self.truth.marked += body.meant_for is not None
         self.truth.marked_hit += outlet is not None and outlet.name == body.meant_for
         self.truth.strays += outlet is not None and body.meant_for is None

@@ -126,14 +126,20 @@ def _noise(photo: np.ndarray, step_px: int, counts: np.ndarray) -> float:
     return _median(counts) / (2 * 0.6745)
 
 
-def from_photo(photo: np.ndarray) -> Background:
-    size = -(-photo.shape[1] // CELL_PX), -(-len(photo) // CELL_PX)
-    step_px, counts, main = CELL_PX * max(1, max(size) // 32), np.empty((3, 256), np.int64), np.empty(3)
-    points, whole = photo[CELL_PX // 2 :: step_px, CELL_PX // 2 :: step_px].copy(), np.ascontiguousarray(photo).view()
+def _step_px(photo: np.ndarray) -> int:
+    return CELL_PX * max(1, -(-max(photo.shape) // CELL_PX) // 32)
+
+
+def noise_of(photo: np.ndarray) -> float:
+    whole = np.ascontiguousarray(photo).view()
     whole.flags.writeable = False  # as frames are, so that one compiled form serves
-    _main_colour(points, counts, main)
+    return _noise(whole, _step_px(photo), np.empty(256, np.int64))
+
+
+def from_photo(photo: np.ndarray) -> Background:
+    size, step_px, main = (-(-photo.shape[1] // CELL_PX), -(-len(photo) // CELL_PX)), _step_px(photo), np.empty(3)
+    points = photo[CELL_PX // 2 :: step_px, CELL_PX // 2 :: step_px].copy()
+    _main_colour(points, np.empty((3, 256), np.int64), main)
     _fit_light(points, main, np.empty((_TERMS, _TERMS + 3)), smooth := np.empty(points.shape, np.float32))
     colour, corrected = (cv2.resize(each, size) for each in (smooth, corrected_of(smooth, main.astype(np.float32))))
-    return Background(
-        colour, corrected, _noise(whole, step_px, counts[0]), (photo.shape[1], len(photo)), is_smooth=True
-    )
+    return Background(colour, corrected, noise_of(photo), (photo.shape[1], len(photo)), is_smooth=True)

@@ -1,12 +1,13 @@
 """The belt as the kernels hold it, and the test of one pixel against it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from calibration.background import CELL_PX, Background
 from calibration.tables import BELT_SHIFT, FAINT_BIT, NO_STAINS, belt_table
-from edge.jit import at, kernel, step, wide
+from edge.jit import at, kernel, narrow, step, wide
+from edge.vision.words import four_bytes
 
 # What a pixel or cell is. Values between TINTED and SOLID are cells of a grey object: see edge.vision.grey.
 EMPTY, FAINT, TINTED, SOLID = 0, 1, 2, 255
@@ -61,19 +62,57 @@ def sample_px(cell: int, limit_px: int) -> int:
 
 
 @step
+def colour_at(frame: np.ndarray, y: int, x: int) -> int:
+    """Return a pixel's blue, green and red as the low three bytes of a number."""
+    offset = 3 * (y * frame.shape[1] + x)
+    return four_bytes(frame, offset - 1) >> 8 if offset else four_bytes(frame, 0)  # never past the frame's end
+
+
+@step
+def _compare(colour: int, tints: np.ndarray, cell: int) -> tuple[int, int, int]:
+    """Return a colour's place in the belt's table, and how far its tint and its brightness are from a cell's."""
+    blue, green, red = narrow(colour & 255), narrow(colour >> 8 & 255), narrow(colour >> 16 & 255)
+    level, belt_level = narrow(brightness(blue, green, red)), tints.flat[at(4 * cell)]
+    redness = narrow(red - green - narrow(narrow(level * tints.flat[at(4 * cell + 1)]) >> 8))
+    blueness = narrow(blue - green - narrow(narrow(level * tints.flat[at(4 * cell + 2)]) >> 8))
+    tint = max(narrow(abs(redness) + abs(blueness) - tints.flat[at(4 * cell + 3)]), narrow(0))
+    return (belt_level >> BELT_SHIFT << 8) + level, min(tint, narrow(255)), abs(narrow(level - belt_level))
+
+
+@step
+def _kind_of(entry: int, tint: int) -> Any:
+    """Return EMPTY, FAINT, TINTED or SOLID, from an entry of the belt's table."""
+    needed = np.uint8(entry & FAINT_BIT - 1)
+    is_sure = (np.uint8(tint) >= np.uint8(needed + _SURE_TINT)) | (needed == 0)
+    if np.uint8(tint) < needed:
+        return np.uint8(np.uint8(entry) >= FAINT_BIT)
+    return np.uint8(SOLID) if is_sure else np.uint8(TINTED)
+
+
+@step
 def judge(frame: np.ndarray, belt: Belt, y: int, x: int, row: int, column: int) -> tuple[int, int]:
-    """Return what a pixel is (EMPTY, FAINT, TINTED or SOLID), and how far its brightness is from a cell's belt."""
-    pixels, pixel = frame.flat, at(3 * (y * frame.shape[1] + x))
-    tints, cell = belt.tints.flat, at(4 * (row * belt.tints.shape[1] + column))
-    blue, green, red = wide(pixels[pixel]), wide(pixels[pixel + at(1)]), wide(pixels[pixel + at(2)])
-    level, belt_level = brightness(blue, green, red), tints[cell]
-    tint = abs(red - green - (level * tints[cell + at(1)] >> 8))
-    tint += abs(blue - green - (level * tints[cell + at(2)] >> 8))
-    entry = wide(belt.table[at((belt_level >> BELT_SHIFT << 8) + level)])
-    needed = entry & FAINT_BIT - 1
-    spare = max(tint - tints[cell + at(3)], 0) - needed
-    kind = entry // FAINT_BIT if spare < 0 else SOLID if spare >= _SURE_TINT or needed == 0 else TINTED
-    return kind, abs(level - belt_level)
+    """Return a pixel's kind, and how far its brightness is from a cell's belt."""
+    place, tint, depth = _compare(colour_at(frame, y, x), belt.tints, row * belt.tints.shape[1] + column)
+    return _kind_of(wide(belt.table[at(place)]), wide(tint)), depth
+
+
+@step
+def judge_all(
+    colours: np.ndarray,
+    tints: np.ndarray,
+    table: np.ndarray,
+    count: int,
+    kinds: np.ndarray,
+    depths: np.ndarray,
+    room: np.ndarray,
+) -> None:
+    """Judge colours, each against its own tint, and use them up. In passes, so that all but the lookup vectorise."""
+    for index in range(count):
+        colours[at(index)], kinds[at(index)], depths[at(index)] = _compare(colours[at(index)], tints, index)
+    for index in range(count):
+        room[at(index)] = table[at(colours[at(index)])]
+    for index in range(count):
+        kinds[at(index)] = _kind_of(room[at(index)], kinds[at(index)])
 
 
 @kernel

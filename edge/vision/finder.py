@@ -5,21 +5,22 @@ from functools import cached_property
 import numpy as np
 
 from calibration.background import CELL_PX, Background
-from calibration.tables import belt_table
+from calibration.tables import NO_STAINS, belt_table
+from edge.cores import CORES, share
 from edge.errors import SortbinError
-from edge.vision.backdrop import from_photo
-from edge.vision.belt import FAINT, adapt, belt_of, gain
-from edge.vision.blobs import BLOB, MAX_BLOBS, MIN_CELLS, find_blobs
-from edge.vision.grid import grid_for, kinds_of
+from edge.vision.basins import hills_for
+from edge.vision.belt import adapt, belt_of, gain
+from edge.vision.blobs import BLOB, MAX_BLOBS, MIN_CELLS, find_blobs, keep_whole
+from edge.vision.grid import grid_for, kinds_of, mark
 from edge.vision.lighting import Lighting
 from edge.vision.marks import absorb
-from edge.vision.outline import MAX_CORNERS
-from edge.vision.patches import Patches, cut_patches, empty_patches
+from edge.vision.patches import SHARED_PATCH_PX, Patches, cut_patches, empty_patches, room_for
+from edge.vision.sizing import ANYTHING, Product, tally_for, usual_cells
 
 MIN_FRAME_PX, MAX_FRAME_PX = 8, 8192
 _NO_FRAME = np.empty((0, 0, 3), np.uint8)
 _LIGHT_EVERY = 16  # frames
-_DUST_SHARE = 0.05  # of the usual object in a photo: the median by area
+_SHARED_PX = 750_000  # of a frame, that are worth another core
 
 
 def as_frame(image: np.ndarray) -> np.ndarray:
@@ -36,20 +37,27 @@ def as_frame(image: np.ndarray) -> np.ndarray:
 
 
 class Finder:
-    """Holds one camera's background. What `find` returns is valid until it is called again.
+    """Holds one camera's background. What `find` returns is valid until it is called again."""
 
-    Objects that touch are parted only if the product is `rounded`, since a lobed one has necks of its own.
-    """
-
-    def __init__(self, background: Background, rounded: bool = False) -> None:
-        self.rounded, self.background = rounded, background
+    def __init__(self, background: Background, product: Product = ANYTHING) -> None:
+        self.background = background
         self._belt = belt_of(background)
         self._size_px = background.size_px
-        self._grid = grid_for(*background.colour.shape[:2])
+        self._grid, self._hills = grid_for(*background.colour.shape[:2]), hills_for(background.size_px)
         self._every, self._kept = np.empty((2, min(MAX_BLOBS, len(self._grid.kinds) // MIN_CELLS)), BLOB)
-        self._corners = np.empty((MAX_CORNERS, 2), np.int32)
+        self._rooms = [(np.empty(0),) * 3]
         self._frame = _NO_FRAME
         self._turn = 0
+        self.expect(product)
+
+    def expect(self, product: Product) -> None:
+        """Split what touches into objects like this, and learn their size anew."""
+        self._product, self._tally = product, tally_for(product)
+
+    @property
+    def usual_cells(self) -> float:
+        """The area of an object, or 0 until some have been seen."""
+        return usual_cells(self._tally)
 
     @cached_property
     def lighting(self) -> Lighting:
@@ -60,20 +68,39 @@ class Finder:
         table = belt_table(round(self.background.noise), stain_percent).ravel()
         self._belt = self._belt._replace(table=table, juice_percent=juice_percent, has_joint=True)
 
-    def find(self, image: np.ndarray) -> np.ndarray:
+    def find_all_under(self, percent: int) -> None:
+        """Take whatever is darker than this share of the belt for an object, and never for a shadow."""
+        self._belt = self._belt._replace(table=belt_table(round(self.background.noise), NO_STAINS, percent).ravel())
+
+    def find(self, image: np.ndarray, splitting: bool = True) -> np.ndarray:
         """Return a BLOB row for each object, whole or cut by the frame's edge."""
-        frame = as_frame(image)
+        frame, belt, grid = as_frame(image), self._belt, self._grid
         if frame.shape[1::-1] != self._size_px:
             sizes = (*frame.shape[1::-1], *self._size_px)
             raise SortbinError("This frame is {}x{} but the background is {}x{}. They must match.".format(*sizes))
         self._frame = frame
-        return self._kept[: find_blobs(frame, self._belt, self._grid, self.rounded, self._every, self._kept)]
+        if is_marked := frame.size >= 6 * _SHARED_PX:
+            share(
+                lambda _, *rows: mark(frame, belt, grid, *rows),
+                len(belt.tints),
+                _SHARED_PX // CELL_PX // frame.shape[1],
+            )
+        room = self._hills, self._every, self._kept
+        return self._kept[: find_blobs(frame, belt, grid, is_marked, self._product, splitting, self._tally, *room)]
 
     def cut(self, blobs: np.ndarray, patch_px: int, mm_per_px: float | None) -> Patches:
         """Outline and resample some of the blobs that `find` last returned."""
-        patches, filled = empty_patches(len(blobs), patch_px), np.empty((patch_px, patch_px), np.uint8)
-        nm_per_px = round((mm_per_px or 0) * 1e6)
-        cut_patches(self._frame, self._belt, self._grid, blobs, nm_per_px, self._corners, filled, patches)
+        patches, nm_per_px = empty_patches(len(blobs), patch_px), round((mm_per_px or 0) * 1e6)
+
+        if self._rooms[0][1].shape != (patch_px, patch_px):
+            self._rooms = [room_for(patch_px) for _ in range(CORES)]
+
+        def work(worker: int, first: int, end: int) -> None:
+            cut_patches(
+                self._frame, self._belt, self._grid, blobs, first, end, nm_per_px, *self._rooms[worker], patches
+            )
+
+        share(work, len(blobs), SHARED_PATCH_PX // patch_px**2 + 1)
         return patches
 
     def absorb(self, blobs: np.ndarray) -> None:
@@ -81,12 +108,15 @@ class Finder:
         absorb(self._frame, self._belt, self._grid, blobs)
         self._belt = self._belt._replace(has_seams=True)
 
-    def adapt(self) -> None:
+    def adapt(self, seldom: bool = False) -> None:
         """Let the background follow the last frame a little. Then let go of it: its buffer may be a camera's."""
         self._turn += 1
-        adapt(self._belt, self._frame, self._turn)
-        if self._turn % _LIGHT_EVERY == 0:
-            self.lighting.follow(self._frame, kinds_of(self._grid) > FAINT)
+        if not seldom or self._turn % 5 == 0:
+            adapt(self._belt, self._frame, self._turn)
+        if self._turn % (_LIGHT_EVERY * (4 if seldom else 1)) == 0:
+            self.lighting.follow(self._frame, kinds_of(self._grid))
+        else:
+            self.lighting.carry_on()
         self._frame = _NO_FRAME
 
     def correction_at(self, x_px: int, y_px: int) -> tuple[np.ndarray, np.ndarray]:
@@ -105,24 +135,5 @@ class Finder:
 
 
 def whole(blobs: np.ndarray) -> np.ndarray:
-    return blobs[~(blobs["cut_x"] | blobs["cut_y"])]
-
-
-def find_in_photo(photo: np.ndarray, rounded: bool = False) -> tuple[Finder, np.ndarray]:
-    """Find the objects of a picture that comes with no empty frame, largest first.
-
-    People crop tightly, so an object may touch the edge if it is central or the largest. Dust is left out.
-    """
-    finder = Finder(from_photo(as_frame(photo)), rounded)
-    blobs = finder.find(photo)
-    if len(blobs) == 1 and not (blobs[0]["cut_x"] or blobs[0]["cut_y"]):
-        return finder, blobs
-    height, width, _ = photo.shape
-    central = (abs(blobs["x_px"] / width - 0.5) < 0.2) & (abs(blobs["y_px"] / height - 0.5) < 0.2)
-    box_width, box_height = blobs["x1"] - blobs["x0"], blobs["y1"] - blobs["y0"]
-    largest = (blobs["cells"] == blobs["cells"].max(initial=0)) & (box_width < width) & (box_height < height)
-    compact = blobs["width_px"] * blobs["height_px"] < 1.5 * box_width * box_height  # unlike the rim of a tray
-    blobs = blobs[~(blobs["cut_x"] | blobs["cut_y"]) | ((central | largest) & compact)]
-    blobs = blobs[np.argsort(-blobs["cells"], kind="stable")]
-    usual = blobs["cells"][2 * np.cumsum(blobs["cells"]) >= blobs["cells"].sum()].max(initial=0)
-    return finder, blobs[blobs["cells"] >= _DUST_SHARE * usual]
+    """Return those that no edge of the frame cuts. This uses up `blobs`."""
+    return blobs[: keep_whole(blobs)]

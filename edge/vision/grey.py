@@ -1,8 +1,11 @@
 """Telling a grey object from a shadow. Both have the belt's tint, but only the object has a sharp edge of its own."""
 
-from edge.jit import at, kernel, step, wide
+import numpy as np
+
+from edge.jit import at, kernel, short, step, wide
 from edge.vision.belt import FAINT, SOLID, TINTED
 from edge.vision.grid import Grid, cell_at, flood
+from edge.vision.words import eight_bytes
 
 _JOINT_CELLS = 16
 _MIN_STEP = 16  # levels between neighbouring cells
@@ -57,15 +60,32 @@ def _is_joint(grid: Grid, count: int, level: int) -> bool:
     return long >= _JOINT_CELLS and 5 * cells < long * long and 2 * short < long
 
 
+@step
+def _flag_seeds(grid: Grid) -> None:
+    """Flag where a grey object may begin: a sharp step up to a level inside. That spares shadows a closer look."""
+    kinds, depths, down = grid.kinds, grid.depths, at(grid.stride)
+    for index in range(len(kinds) - 2 * grid.stride - 4):
+        here = at(index) + down + at(2)
+        inside, outside = here + at(1), short(depths[here - at(1)])
+        is_grey = (np.uint8(kinds[here] - FAINT) < 2) & (np.uint8(kinds[inside] - FAINT) < 2)
+        is_grey &= (np.uint8(kinds[inside - down] - FAINT) < 2) & (np.uint8(kinds[inside + down] - FAINT) < 2)
+        rise = short(min(depths[here], depths[inside - down], depths[inside + down], depths[inside + at(1)]) - outside)
+        wide_rise = short(short(depths[inside]) - short(depths[here - at(2)]))
+        is_sharp = short(4 * short(depths[here] - outside)) >= short(3 * wide_rise)
+        grid.flags[here] = is_grey & (rise >= short(_MIN_STEP)) & is_sharp
+
+
 @kernel
 def promote_grey(grid: Grid, has_joint: bool) -> None:
     """Make objects of faint or barely tinted regions with a sharp edge. Their kind becomes their edge's depth."""
-    for seed in range(1, len(grid.kinds)):
-        steep = wide(grid.depths[at(seed)]) - wide(grid.depths[at(seed - 1)]) >= _MIN_STEP
-        if steep and FAINT <= grid.kinds[at(seed)] <= TINTED and grid.labels[at(seed)] == 0:
-            count = flood(grid, seed, FAINT, TINTED, -1, 0)
-            level = _edge_level(grid, count)
-            if _has_own_edge(grid, count, level) and not (has_joint and _is_joint(grid, count, level)):
-                for index in grid.members[:count]:
-                    if grid.depths[at(index)] >= level:
-                        grid.kinds[at(index)] = level
+    _flag_seeds(grid)
+    seeds = grid.flags
+    for first in range(grid.stride + 2, len(seeds) - grid.stride - 10, 8):
+        for seed in range(first, first + 8 if eight_bytes(seeds, first) else first):
+            if seeds[at(seed)] and grid.labels[at(seed)] == 0:
+                count = flood(grid, seed, FAINT, TINTED, -1, 0)
+                level = _edge_level(grid, count)
+                if _has_own_edge(grid, count, level) and not (has_joint and _is_joint(grid, count, level)):
+                    for index in grid.members[:count]:
+                        if grid.depths[at(index)] >= level:
+                            grid.kinds[at(index)] = level

@@ -1,10 +1,12 @@
 """Keeping a belt's table of light true, as lamps age and the day warms."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from calibration.background import CELL_PX, Background
 from calibration.drift import LightFit
-from edge.vision.belt import LIGHT_ONE, Belt, derive_tints
+from edge.vision.belt import FAINT, LIGHT_ONE, Belt, derive_tints
 
 _MARK = 24 << 8
 _STEP = 0.04
@@ -19,6 +21,7 @@ class Lighting:
         self.first = background.colour[self.cells]
         self._fit = LightFit(self.first, background.grain)
         self._applied = belt.light.copy()  # to the cells' colours
+        self._steps: Iterator[None] = iter(())
         self.stained_share = 0.0  # of the belt, over the last few seconds
 
     @property
@@ -26,15 +29,24 @@ class Lighting:
         """float32 [rows, columns, BGR] at the points: the light now, over that in which the belt was learned."""
         return self._fit.light.reshape(self.first.shape)
 
-    def follow(self, frame: np.ndarray, is_object: np.ndarray) -> None:
-        """`is_object` has an entry for each cell."""
-        jumped = self._fit.update(frame[self.pixels])
-        stained = self._fit.stained & ~is_object[self.cells].ravel()
-        self.stained_share += (float(stained.mean()) - self.stained_share) / 16
+    def follow(self, frame: np.ndarray, kinds: np.ndarray) -> None:
+        """Take a frame's points. `carry_on` does the rest over the next frames, so that none is slow."""
+        self._steps = self._follow(frame[self.pixels], kinds[self.cells].ravel() > FAINT)
+
+    def carry_on(self) -> None:
+        next(self._steps, None)
+
+    def _follow(self, points: np.ndarray, is_object: np.ndarray) -> Iterator[None]:
+        jumped = yield from self._fit.update(points)
+        yield
+        self.stained_share += (
+            np.count_nonzero(self._fit.stained & ~is_object) / len(is_object) - self.stained_share
+        ) / 16
         self._publish(jumped)
 
     def find(self, frame: np.ndarray) -> bool:
         """Take up the light of a frame at once. Say whether it shows this belt at all."""
+        self._steps = iter(())
         found = self._fit.find(frame[self.pixels])
         self._publish(found)
         return found

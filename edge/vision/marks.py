@@ -12,7 +12,7 @@ def absorb(frame: np.ndarray, belt: Belt, grid: Grid, blobs: np.ndarray) -> None
     """Make the belt be what the frame shows, in these blobs' cells and the free ones round them."""
     rows, columns, _ = belt.colour.shape
     for blob in blobs:
-        for index in grid.members[blob["first"] : blob["first"] + blob["cells"]]:
+        for index in grid.members[blob["first"] : blob["first"] + blob["members"]]:
             middle_row, middle_column = cell_at(grid, index)
             for row in range(max(middle_row - 1, 0), min(middle_row + 2, rows)):
                 for column in range(max(middle_column - 1, 0), min(middle_column + 2, columns)):

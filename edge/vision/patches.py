@@ -4,18 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calibration.background import CELL_PX
 from edge.jit import at, kernel, step, wide
-from edge.vision.belt import Belt, gain
+from edge.vision.belt import Belt
 from edge.vision.fixed import isqrt
 from edge.vision.grid import Grid
-from edge.vision.outline import trace
+from edge.vision.outline import MAX_POINTS, trace
+from edge.vision.resampling import SUB, resample, room_for_taps
+from edge.vision.words import eight_bytes, fetch_ahead, put_eight
 
 MIN_PATCH_PX, MAX_PATCH_PX = 16, 128
+SHARED_PATCH_PX = 30_000  # pixels of patches that are worth another core
 RADIUS = 1 << 12  # outline units from an object's centroid to its farthest point
-
-_LANE = 21  # bits per channel, when three are summed in one integer
-_SUB = 8  # places in the frame are pixels x 2**_SUB
+_HALF = SUB - 1
+_ONES = 0x0101010101010101
 
 
 class Patches(NamedTuple):
@@ -45,79 +46,85 @@ def empty_patches(count: int, size: int) -> Patches:
     )
 
 
+def room_for(size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return np.empty((MAX_POINTS, 3), np.int32), np.empty((size, size), np.uint8), room_for_taps(size)
+
+
 def join_patches(parts: list[Patches]) -> Patches:
     return Patches(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 @step
-def _locate(corners: np.ndarray, box: np.ndarray) -> tuple[int, int, int]:
-    """Fill in the box. Return the centroid, by Green's theorem, and the distance to the farthest corner."""
-    last_y = wide(corners[-1, 1])
-    left, top, right, bottom = corners[0, 0], corners[0, 1], corners[0, 0], corners[0, 1]
+def _locate(ring: np.ndarray, box: np.ndarray) -> tuple[int, int, int]:
+    """Fill in the box. Return the centroid, by Green's theorem, and the distance to the farthest point.
+
+    `ring` is a polygon in half pixels, with its first point again at the end.
+    """
+    left, top, right, bottom = ring[0, 0], ring[0, 1], ring[0, 0], ring[0, 1]
     area = moment_x = moment_y = 0
-    for index in range(len(corners)):
-        x, y = corners[at(index), 0], corners[at(index), 1]
-        strip = x * (y - last_y)
-        area, moment_x, moment_y, last_y = area + strip, moment_x + strip * x, moment_y + strip * (y + last_y), y
+    for index in range(len(ring) - 1):
+        x, y, next_x, next_y = ring[at(index), 0], ring[at(index), 1], ring[at(index + 1), 0], ring[at(index + 1), 1]
+        cross = x * next_y - next_x * y
+        area, moment_x, moment_y = area + cross, moment_x + cross * (x + next_x), moment_y + cross * (y + next_y)
         left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
-    box[0], box[1], box[2], box[3] = left, top, right, bottom
-    centre_x = min(max((moment_x << _SUB - 1) // max(area, 1), left << _SUB), right << _SUB)
-    centre_y = min(max((moment_y << _SUB - 1) // max(area, 1), top << _SUB), bottom << _SUB)
-    farthest = 0
-    for index in range(len(corners)):
-        dx, dy = (corners[at(index), 0] << _SUB) - centre_x, (corners[at(index), 1] << _SUB) - centre_y
+    box[0], box[1], box[2], box[3] = left >> 1, top >> 1, right + 1 >> 1, bottom + 1 >> 1
+    centre_x = min(max((moment_x << _HALF) // max(3 * area, 1), left << _HALF), right << _HALF)
+    centre_y = min(max((moment_y << _HALF) // max(3 * area, 1), top << _HALF), bottom << _HALF)
+    farthest = 1 << 2 * _HALF
+    for index in range(len(ring) - 1):
+        dx, dy = (ring[at(index), 0] << _HALF) - centre_x, (ring[at(index), 1] << _HALF) - centre_y
         farthest = max(farthest, dx * dx + dy * dy)
     return centre_x, centre_y, isqrt(farthest)
 
 
 @step
-def _stretch(corners: np.ndarray, index: int) -> tuple[int, int, int, int, int]:
-    """Return the middle of the pixel edge before a corner, the way to the next one's middle, and how far that is."""
-    before = corners[at(index - 1 if index else len(corners) - 1)]
-    here, after = corners[at(index)], corners[at(index + 1 if index + 1 < len(corners) else 0)]
-    dx, dy = after[0] - before[0], after[1] - before[1]
-    length = 181 if dx * dy else 256
-    return before[0] + here[0] << _SUB - 1, before[1] + here[1] << _SUB - 1, dx << _SUB - 1, dy << _SUB - 1, length
-
-
-@step
-def _space_evenly(corners: np.ndarray, centre_x: int, centre_y: int, radius: int, outline: np.ndarray) -> None:
+def _space_evenly(ring: np.ndarray, centre_x: int, centre_y: int, radius: int, outline: np.ndarray) -> None:
+    """The third column of `ring` is to work in."""
     total = 0
-    for index in range(len(corners)):
-        total += _stretch(corners, index)[4]
-    scale, spacing = (RADIUS << 24) // radius, (total << 8) // len(outline)
-    walked = point = 0
-    for index in range(len(corners)):
-        x, y, dx, dy, length = _stretch(corners, index)
-        while point < len(outline) and point * spacing >> 8 < walked + length:
-            share = ((point * spacing >> 8) - walked) * (256 if length == 256 else 362)
-            outline[at(point), 0] = (x + (dx * share >> 16) - centre_x) * scale >> 24
-            outline[at(point), 1] = (y + (dy * share >> 16) - centre_y) * scale >> 24
-            point += 1
-        walked += length
+    for index in range(len(ring) - 1):
+        dx, dy = ring[at(index + 1), 0] - ring[at(index), 0], ring[at(index + 1), 1] - ring[at(index), 1]
+        ring[at(index), 2], total = total, total + max(isqrt(dx * dx + dy * dy << 2 * _HALF), 1)
+    ring[-1, 2] = total
+    scale, spacing, index = (RADIUS << 24) // radius, (total << 8) // len(outline), 0
+    for point in range(len(outline)):
+        walked = point * spacing >> 8
+        index += ring[at(index + 1), 2] <= walked  # mostly that is all, and then no branch is mispredicted
+        index += ring[at(index + 1), 2] <= walked
+        while ring[at(index + 1), 2] <= walked:
+            index += 1
+        here, after = ring[at(index)], ring[at(index + 1)]
+        share = wide(np.uint32(walked - here[2] << _HALF) // np.uint32(after[2] - here[2]))
+        for axis, centre in enumerate((centre_x, centre_y)):
+            place = (here[axis] << _HALF) + (after[axis] - here[axis]) * share
+            outline[at(point), axis] = (place - centre) * scale >> 24
 
 
 @step
 def _fill(outline: np.ndarray, filled: np.ndarray) -> None:
     """Mark the patch pixels whose centres are inside the outline, by the even-odd rule."""
     size = len(filled)
-    for row in range(size):
-        for column in range(size):
-            filled[at(row), at(column)] = 0
+    for index in range(filled.size):
+        filled.flat[at(index)] = 0
     unit = 2 * RADIUS  # per patch pixel, from the first pixel's centre
     x0, y0 = (outline[-1, 0] + RADIUS) * size - RADIUS, (outline[-1, 1] + RADIUS) * size - RADIUS
     for point in outline:
         x1, y1 = (point[0] + RADIUS) * size - RADIUS, (point[1] + RADIUS) * size - RADIUS
-        for row in range(max(min(y0, y1) // unit + 1, 0), min(max(y0, y1) // unit + 1, size)):
-            column = max((x0 + (x1 - x0) * (row * unit - y0) // (y1 - y0)) // unit + 1, 0)
-            if column < size:
-                filled[at(row), at(column)] ^= 1
+        row, end, slope = (
+            max(min(y0, y1) // unit + 1, 0),
+            min(max(y0, y1) // unit + 1, size),
+            (x1 - x0) / (y1 - y0 + 1e-6),
+        )
+        for turn in range(max(end - row, 2)):  # seldom more, and then no branch is mispredicted
+            column = max(wide(x0 + slope * ((row + turn) * unit - y0)) // unit + 1, 0)
+            filled[at(min(row + turn, size - 1)), at(min(column, size - 1))] ^= row + turn < end
         x0, y0 = x1, y1
-    for row in range(size):
-        inside = 0
-        for column in range(size):
-            inside ^= filled[at(row), at(column)]
-            filled[at(row), at(column)] = inside
+    inside = 0  # every row is crossed an even number of times, so the parity can run on from row to row
+    for first in range(0, filled.size & ~7, 8):
+        word = (eight_bytes(filled, first) + inside) * _ONES & _ONES
+        put_eight(filled, first, word)
+        inside = word >> 56
+    for index in range(filled.size & ~7, filled.size):
+        filled.flat[index] = inside = inside ^ filled.flat[index]
 
 
 @step
@@ -142,52 +149,10 @@ def _drop_rim(filled: np.ndarray, mask: np.ndarray) -> None:
 
 
 @step
-def _packed(frame: np.ndarray, y: int, x: int) -> int:
-    pixel = frame[at(y), at(x)]
-    return wide(pixel[0]) | wide(pixel[1]) << _LANE | wide(pixel[2]) << 2 * _LANE
-
-
-@step
-def _bilinear(frame: np.ndarray, x: int, y: int) -> int:
-    """Return the colour at a place, x 256, as three lanes."""
-    x = min(max(x - 128, 0), (frame.shape[1] - 1 << _SUB) - 1)
-    y = min(max(y - 128, 0), (frame.shape[0] - 1 << _SUB) - 1)
-    left, top, right_share, lower_share = x >> _SUB, y >> _SUB, (x & 255) + 8 >> 4, (y & 255) + 8 >> 4
-    upper = _packed(frame, top, left) * (16 - right_share) + _packed(frame, top, left + 1) * right_share
-    lower = _packed(frame, top + 1, left) * (16 - right_share) + _packed(frame, top + 1, left + 1) * right_share
-    return upper * (16 - lower_share) + lower * lower_share
-
-
-@step
-def _resample(
-    frame: np.ndarray, belt: Belt, centre_x: int, centre_y: int, radius: int, mask: np.ndarray, colour: np.ndarray
-) -> None:
-    size = len(mask)
-    taps = min(max((radius + (size << _SUB - 2)) // (size << _SUB), 1), 4)  # each way; one covers two pixels
-    pace = (radius << 9) // (size * taps)  # between taps, x 2**(_SUB + 8)
-    left, top = (centre_x - radius << 8) + pace // 2, (centre_y - radius << 8) + pace // 2
-    cell_row = min((centre_y >> _SUB) // CELL_PX, belt.colour.shape[0] - 1)
-    cell_column = min((centre_x >> _SUB) // CELL_PX, belt.colour.shape[1] - 1)
-    blue = (gain(belt, cell_row, cell_column, 0) << 8) // taps**2
-    green = (gain(belt, cell_row, cell_column, 1) << 8) // taps**2
-    red = (gain(belt, cell_row, cell_column, 2) << 8) // taps**2
-    levels = colour.reshape(3 * size * size)
-    for index in range(len(levels)):
-        levels[at(index)] = 0
-    for row in range(size):
-        for column in range(size):
-            if not mask[at(row), at(column)]:
-                continue
-            if taps == 1:
-                total = _bilinear(frame, left + column * pace >> 8, top + row * pace >> 8)
-            else:
-                total = 0
-                for y in range(row * taps, row * taps + taps):
-                    for x in range(column * taps, column * taps + taps):
-                        total += _bilinear(frame, left + x * pace >> 8, top + y * pace >> 8)
-            for channel, factor in enumerate((blue, green, red)):
-                lane = total >> channel * _LANE & (1 << _LANE) - 1
-                colour[channel, at(row), at(column)] = min(lane * factor + (1 << 23) >> 24, 255)
+def _fetch(frame: np.ndarray, blob: np.void, quarter: int) -> None:
+    """Ask for a quarter of a blob's rows. Asked for all at once, the processor drops most."""
+    for y in range(max(blob["y0"] - 2, 0) + quarter, min(blob["y1"] + 2, len(frame)) if blob["cells"] < 1024 else 0, 4):
+        fetch_ahead(frame, 3 * (y * frame.shape[1] + blob["x0"] - 2), 3 * (y * frame.shape[1] + blob["x1"] + 2))
 
 
 @kernel
@@ -196,17 +161,28 @@ def cut_patches(
     belt: Belt,
     grid: Grid,
     blobs: np.ndarray,
+    first: int,
+    end: int,
     nm_per_px: int,
     room: np.ndarray,
     filled: np.ndarray,
+    taps: np.ndarray,
     patches: Patches,
 ) -> None:
-    """Fill a row of `patches` for each blob. `room` and `filled` are to work in."""
-    for row in range(len(blobs)):
-        corners = room[: trace(frame, belt, grid, blobs[row], room)]
-        centre_x, centre_y, radius = _locate(corners, patches.box[row])
-        patches.radius_um[row] = (radius * nm_per_px >> _SUB) // 1000
-        _space_evenly(corners, centre_x, centre_y, radius, patches.outline[row])
+    """Fill a row of `patches` for each of blobs[first:end]. `room`, `filled` and `taps` are from `room_for`."""
+    for quarter in range(4 * (first < end)):
+        _fetch(frame, blobs[first], quarter)
+    for row in range(first, end):
+        coming = blobs[min(row + 1, end - 1)]
+        _fetch(frame, coming, 0)
+        ring = room[: trace(frame, belt, grid, blobs[row], len(filled), room[:-1]) + 1]
+        ring[-1, 0], ring[-1, 1] = ring[0, 0], ring[0, 1]
+        _fetch(frame, coming, 1)
+        centre_x, centre_y, radius = _locate(ring, patches.box[row])
+        patches.radius_um[row] = (radius * nm_per_px >> SUB) // 1000
+        _space_evenly(ring, centre_x, centre_y, radius, patches.outline[row])
+        _fetch(frame, coming, 2)
         _fill(patches.outline[row], filled)
         _drop_rim(filled, patches.mask[row])
-        _resample(frame, belt, centre_x, centre_y, radius, patches.mask[row], patches.colour[row])
+        _fetch(frame, coming, 3)
+        resample(frame, belt, centre_x, centre_y, radius, patches.mask[row], taps, patches.colour[row])

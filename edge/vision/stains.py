@@ -15,9 +15,9 @@ def is_stain(frame: np.ndarray, belt: Belt, grid: Grid, blob: np.void) -> bool:
     """Compare some of a blob's cells with the clean belt."""
     if belt.juice_percent == NO_STAINS:
         return False
-    count, dark, drop, redness, blueness = min(blob["cells"], _SAMPLES), 0, 0, 0, 0
+    count, dark, drop, redness, blueness = min(blob["members"], _SAMPLES), 0, 0, 0, 0
     for sample in range(count):
-        row, column = cell_at(grid, grid.members[blob["first"] + sample * blob["cells"] // count])
+        row, column = cell_at(grid, grid.members[blob["first"] + sample * blob["members"] // count])
         pixel = frame[sample_px(row, frame.shape[0]), sample_px(column, frame.shape[1])]
         first, light = belt.first[row, column], belt.light[row // belt.light_step, column // belt.light_step]
         blue, green, red = (  # in percent of the belt

@@ -126,6 +126,8 @@ def _report(trial: "Trial", outlets: list[str], seconds: float, as_json: bool) -
             "good_lost": lost,
             "marked_hit": hit,
             "strays": truth.strays,
+            "touching": truth.touching,
+            "air_s": round(truth.air_s, 4),
             "fault": trial.fault or None,
         }
         print_json({"simulated": True, "fed": truth.fed, **shares, **asdict(troubles), "bins": bins})
@@ -135,3 +137,6 @@ def _report(trial: "Trial", outlets: list[str], seconds: float, as_json: bool) -
     print_table(["truly", "good bin", *outlets], rows)
     say(f"Rejects removed: {percent(removed)}. Good lost: {percent(lost)}. Hit when aimed at: {percent(hit)}.")
     say(f"Late shots: {troubles.late_shots}. Dropped frames: {troubles.dropped_frames}.")
+    say(
+        f"Air: {1000 * truth.air_s / max(truth.marked, 1):.1f} ms a reject, or {truth.air_s / seconds:.2f} valves open."
+    )

@@ -40,6 +40,7 @@ def status(seat: Seat, words: Words) -> Talk[None]:
         yield _("A second: {:.0f} objects, {:.0f} frames.", rates.objects_per_s, rates.frames_per_s)
         shot = "" if rates.spare_ms is None else _(", and {:.0f} ms before the tightest shot", rates.spare_ms)
         yield _("To spare: {:.0%} of the time{}.", rates.idle_share, shot)
+        yield _("Air: {:.2f} valves open, on average.", rates.open_valves)
     if now.fault:
         yield _("Fault {}: {}", now.fault, now.advice)
     yield from now.warnings

@@ -4,7 +4,9 @@ import numpy as np
 
 from edge.jit import at, kernel, wide
 from edge.vision.fixed import SHIFT
+from edge.vision.masks import MOST_LISTED, list_masked
 from edge.vision.patches import Patches
+from edge.vision.words import on_stack
 
 _PERCENTS = (10, 50, 90)
 
@@ -13,29 +15,22 @@ NOISE = (6,) * len(NAMES)
 
 
 @kernel
-def _measure(patches: Patches, counts: np.ndarray, rows: np.ndarray, first: int) -> None:
+def measure(patches: Patches, rows: np.ndarray, first: int) -> None:
     pixels = patches.mask.shape[1] * patches.mask.shape[2]
-    every_count = counts.reshape(counts.size)
+    listed, counts = on_stack(MOST_LISTED, np.int32), on_stack(1024, np.uint16)  # green, red, R - G
     for row in range(len(rows)):
-        planes, mask, out = patches.colour[row].reshape(3, pixels), patches.mask[row].reshape(pixels), rows[row, first:]
-        for index in range(len(every_count)):
-            every_count[at(index)] = 0
-        total, lowest = 0, 510
-        for index in range(pixels):
-            if mask[at(index)]:
-                green, red = wide(planes[1, at(index)]), wide(planes[2, at(index)])
-                counts[0, at(green)] += 1
-                counts[1, at(red)] += 1
-                counts[2, at(red - green + 255)] += 1
-                total, lowest = total + 1, min(lowest, red - green + 255)
-        for plane, (start, zero) in enumerate(((0, 0), (0, 0), (lowest, 255))):
+        planes, out, counts[:] = patches.colour[row].reshape(3, pixels), rows[row, first:], 0
+        total, lowest = list_masked(patches.mask[row], listed), 510
+        for index in listed[:total]:
+            green, red = wide(planes[1, at(index)]), wide(planes[2, at(index)])
+            counts[at(green)] += 1
+            counts[at(256 + red)] += 1
+            counts[at(512 + 255 + red - green)] += 1
+            lowest = min(lowest, red - green)
+        for plane, (start, zero) in enumerate(((0, 0), (256, 256), (512 + 255 + lowest, 512 + 255))):
             level, seen = start - 1, 0
             for column, percent in enumerate(_PERCENTS):
                 while 100 * seen < percent * total:
                     level += 1
-                    seen += counts[plane, at(level)]
+                    seen += counts[at(level)]
                 out[3 * plane + column] = level - zero << SHIFT
-
-
-def measure(patches: Patches, rows: np.ndarray, first: int) -> None:
-    _measure(patches, np.empty((3, 512), np.uint16), rows, first)

@@ -13,21 +13,29 @@ from edge.vision.patches import Patches
 NAMES = tuple(f"{kind}_{plane}" for plane in "gr" for kind in ("slope", "ripple", "grain"))
 NOISE = (6,) * len(NAMES)
 
+_SAFE = 2048  # pixels whose sums fit in 32 bits, of which a vector holds twice as many
+
 
 @step
 def _describe(plane: np.ndarray, mask: np.ndarray, size: int, out: np.ndarray) -> None:
     count = slope = ripple = grain = 0
-    for index in range(size * size - 2 * size):
-        above, left, here = at(index), at(index) + at(size - 1), at(index) + at(size)
-        right, below = at(index) + at(size + 1), at(index) + at(2 * size)
-        inner = narrow(mask[above] & mask[left] & mask[here] & mask[right] & mask[below])
-        dx, dy = narrow(plane[right]) - narrow(plane[left]), narrow(plane[below]) - narrow(plane[above])
-        around = narrow(plane[above] + plane[left] + plane[right] + plane[below])
-        curve = narrow((around - narrow(4 * plane[here])) * inner)
-        count += inner
-        slope += narrow((dx * dx + dy * dy) * inner)
-        ripple += narrow(curve * curve)
-        grain += abs(curve)
+    for first in range(0, size * size - 2 * size, _SAFE):
+        own_count = own_slope = own_ripple = own_grain = narrow(0)
+        for index in range(min(size * size - 2 * size - first, _SAFE)):
+            above = at(index) + at(first)
+            left, here, right, below = (
+                above + at(size - 1),
+                above + at(size),
+                above + at(size + 1),
+                above + at(2 * size),
+            )
+            inner = narrow(mask[above] & mask[left] & mask[here] & mask[right] & mask[below])
+            dx, dy = narrow(narrow(plane[right]) - plane[left]), narrow(narrow(plane[below]) - plane[above])
+            around = narrow(plane[above] + plane[left] + plane[right] + plane[below])
+            curve = narrow((around - narrow(4 * plane[here])) * inner)
+            own_count, own_slope = narrow(own_count + inner), narrow(own_slope + (dx * dx + dy * dy) * inner)
+            own_ripple, own_grain = narrow(own_ripple + curve * curve), narrow(own_grain + abs(curve))
+        count, slope, ripple, grain = count + own_count, slope + own_slope, ripple + own_ripple, grain + own_grain
     out[0], out[1], out[2] = root_ratio(slope, count), root_ratio(ripple, count), ratio(grain, count)
 
 

@@ -1,8 +1,11 @@
 import json
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from edge.inference import confidence
+from edge.inference.model import Examples
 from edge.inference.model_file import save
 from edge.records.backup import pack_backup
 from edge.records.inbox import BACKUP_SUFFIX, push
@@ -43,16 +46,28 @@ def test_send_overrides_the_model_and_the_rig_file(tmp_path):
     assert "nothing is ejected" in sorter.ask("send unripe pass", "send overripe pass", "status")["warnings"][0]
 
 
-def test_sensitivity_trades_as_it_says(tmp_path):
-    sorter = Bin(tmp_path)
+def hesitant(model):
+    """Drawn fruit is too easy for five steps of sensitivity to tell, so flatten every score."""
+    flatter, held_out = confidence.Calibration(0.25), model.held_out
+    stages = (*model.stages, flatter)
+    examples = Examples.of(model.examples.labels, model.examples.patches(model.patch_px), stages)
+    scores = flatter.build(len(model.classes))[0](held_out.scores)
+    return replace(model, stages=stages, examples=examples, held_out=replace(held_out, scores=scores))
+
+
+def test_sensitivity_trades_as_it_says(tmp_path, classifier):
+    save(hesitant(classifier.model), path := tmp_path / "hesitant.sortbin")
+    sorter = Bin(tmp_path / "bin", model=path)
     trades = sorter.ask("sensitivity ripe")["trades"]
     lost, missed = ([trade[key] for trade in trades] for key in ("good_lost", "rejects_missed"))
     assert (lost, missed) == (sorted(lost, reverse=True), sorted(missed))
     assert lost[0] > lost[-1]
-    sorter.ask("usual 100", "sensitivity half-ripe 5")
-    # Drawn fruit is so alike that its loss goes from none to all in two steps, so the forecast is held to one step.
-    least, most, _ = (sorter.ask(f"sensitivity ripe {steps}")["good_lost"] for steps in ("-3", "-5", "-4,0"))
-    assert 0 < least < sorter.sort(2)[1] < most
+    sorter.ask("usual 100")
+    forecasts = {steps: sorter.ask(f"sensitivity ripe {steps}")["good_lost"] for steps in np.arange(-5, 0, 0.125)}
+    steps = min(forecasts, key=lambda each: abs(forecasts[each] - 0.5))
+    sorter.ask(f"sensitivity ripe {steps}".replace(".", ","))
+    assert 0.2 < forecasts[steps] < 0.8
+    assert forecasts[steps + 0.25] < sorter.sort(2)[1] < forecasts[steps - 0.25]
 
 
 def test_profiles_and_models(tmp_path, classifier):

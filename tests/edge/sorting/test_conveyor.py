@@ -109,5 +109,6 @@ def test_a_side_camera_that_looks_elsewhere_marks_the_lot(tmp_path):
     assert (sorter.status.fault, sorter.lots[0].unsorted > 10) == ("not-followed", True)
 
 
-def test_a_belt_that_stops_is_a_fault_with_near_nozzles_too(tmp_path):
-    assert Bin(tmp_path, *stops((1, 5))).start().run(1.6).status.fault == "speed-changed"
+@pytest.mark.parametrize("seed", range(4))
+def test_a_belt_that_stops_is_a_fault_with_near_nozzles_too(tmp_path, seed):
+    assert Bin(tmp_path, *stops((1, 5)), seed=seed).start().run(1.6).status.fault == "speed-changed"

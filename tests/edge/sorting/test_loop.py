@@ -1,5 +1,6 @@
 """The loop on clips whose right answer can be worked out by hand."""
 
+import cv2
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -8,6 +9,9 @@ from edge.cameras.camera import Frame
 from edge.clock import VirtualClock
 from edge.replay import replay
 from edge.rig import REFERENCE
+from edge.sorting.aim import Aimer
+from edge.sorting.motion import MOTION
+from edge.sorting.tracks import VERDICT
 from tests.pictures import GREEN, RED, belt, oval
 
 MM_PER_PX, FPS = 0.3125, 100
@@ -143,3 +147,45 @@ def test_what_cannot_be_sorted_is_counted(classifier):
     no_nozzle = replay(Shots([(500, -50, GREEN)]), classifier, rig_with(pins=(9, 10)))
     assert (at_side.troubles.unjudged, backwards.troubles.unaimed, no_nozzle.troubles.unaimed) == (1, 1, 1)
     assert at_side.pulses == backwards.pulses == no_nozzle.pulses == []
+
+
+def test_a_bounce_is_followed(classifier):
+    clip = Shots([])
+    for index, frame in clip.frames.items():
+        after = max(index - 8, 0)
+        oval(frame, 140 + 4 * after, 30 * index - 50 - 7 * after, GREEN)
+    (pulse,) = replay(clip, classifier, REFERENCE).pulses
+    assert (pulse.pin, middle_s(pulse)) == (16, pytest.approx(8 / FPS + arrival_s(190, 23), abs=0.001))
+
+
+def test_of_two_that_touch_only_the_reject_is_shot(classifier):
+    result = replay(Shots([(140, -50, GREEN), (170, -86, RED)]), classifier, REFERENCE)
+    assert [each.label for each in result.objects] == ["unripe", "ripe"]
+    assert [(pulse.pin, middle_s(pulse)) for pulse in result.pulses] == [
+        (12, pytest.approx(arrival_s(-50, 30), abs=1e-3))
+    ]
+
+
+def test_the_next_nozzle_is_used_if_the_nearest_would_take_a_good_neighbour(classifier):
+    alone, beside = (
+        replay(Shots([(158, -50, GREEN), *more]), classifier, REFERENCE) for more in ([], [(111, -50, RED)])
+    )
+    assert ([pulse.pin for pulse in alone.pulses], [pulse.pin for pulse in beside.pulses]) == ([12], [13])
+
+
+def test_a_pulse_is_shortened_to_spare_a_good_object_close_behind():
+    verdicts, others = np.zeros(1, VERDICT), np.zeros(1, MOTION)
+    fields = ["along_mm", "across_mm", "speed", "length_mm", "width_mm"]
+    verdicts["motion"][fields], others[fields] = (0, -92, 1000, 40, 6), (-11, -98, 1000, 6, 6)
+    aimer = Aimer(REFERENCE.outlet)
+    assert aimer.shots(verdicts) == [(9, 138_000_000, 158_000_000)]
+    assert aimer.shots(verdicts, others) == [(9, 143_000_000, 153_000_000)]
+
+
+def test_a_clump_is_counted_and_blown_by_every_nozzle_under_it(classifier):
+    clip = Shots([(x, -30, RED) for x in (400, 480, 560)])
+    for index, frame in clip.frames.items():
+        cv2.rectangle(frame, (70, 30 * index - 160), (250, 30 * index - 100), RED, cv2.FILLED)
+    result = replay(clip, classifier, REFERENCE)
+    assert (result.troubles.clumps, result.objects[-1].outlet) == (1, "reject")
+    assert [pulse.pin for pulse in sorted(result.pulses, key=lambda pulse: pulse.pin)] == [10, 11, 12, 13, 16, 17]

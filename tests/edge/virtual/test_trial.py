@@ -30,8 +30,11 @@ def trial(classifier, scene=None, rig=REFERENCE, seconds=4):
         Scene(camera=Optics(loss=0.1, jitter_ms=8, noise=5)),
         Scene(camera=Optics(belt_rgb=(30, 90, 190), cast_rgb=(1, 1, 1))),
         Scene(camera=Optics(belt_rgb=(20, 20, 20), cast_rgb=(1, 1, 1))),
+        Scene(feed=Feed(touching=0.6)),
+        Scene(feed=Feed(bouncing=0.4, width_mm=150)),
+        Scene(feed=Feed(speed_mm_s=600, acceleration_mm_s2=9810, touching=0.3)),
     ],
-    ids=["reference", "leftwards", "chute", "poor camera", "blue belt", "dark belt"],
+    ids=["reference", "leftwards", "chute", "poor camera", "blue belt", "dark belt", "touching", "bouncing", "falling"],
 )
 def test_rejects_are_removed_and_good_fruit_is_not(classifier, scene):
     result = trial(classifier, scene, replace(REFERENCE, belt=scene.belt))

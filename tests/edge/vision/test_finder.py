@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from calibration.background import from_frames
 from edge import SortbinError
-from edge.vision.finder import Finder, find_in_photo, whole
+from edge.vision.finder import Finder, whole
+from edge.vision.stills import find_in_photo
 from tests.pictures import GREEN, PAPER, RED, belt, noisy, oval, patches_of, shade
 
 BELTS = {"light": PAPER, "white": (250,) * 3, "grey": (110,) * 3, "dark": (22, 22, 24), "blue": (190, 90, 30)}
