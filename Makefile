@@ -10,7 +10,7 @@ demo: $(READY)
 	$(BIN)/sortbin demo
 
 test: $(READY) .venv/hardware
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -54,7 +54,7 @@ drawn-model: $(READY)
 
 lock: $(READY)
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra host --group dev \
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra host --extra web --group dev \
 		--custom-compile-command 'make lock' pyproject.toml -o requirements.lock
 
 # The boards' libraries, without the system packages under them. Tests check calls against them.

@@ -43,6 +43,15 @@ def parse_number(text: str) -> float | None:
     return float(match[1].replace(",", "."))
 
 
+def safe_name(typed: str) -> str:
+    """Return a name if it is safe for a folder on any system."""
+    name = unicodedata.normalize("NFC", typed)
+    plain = name.isprintable() and not re.search(r'[<>:"/\\|?*\ufffd]|^[. ]|[. ]$', name)
+    if not plain or not 0 < len(name) <= 40 or re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name):
+        raise SortbinError(_("Give a name of up to 40 letters, digits, spaces and hyphens."))
+    return name
+
+
 class Words:
     """The words of a line, taken from the left. Each method raises SortbinError if the next will not do."""
 
@@ -91,12 +100,7 @@ class Words:
         return text
 
     def name(self) -> str:
-        """Take the rest as a name that is safe for a folder on any system."""
-        name = self.rest()
-        plain = name.isprintable() and not re.search(r'[<>:"/\\|?*\ufffd]|^[. ]|[. ]$', name)
-        if not plain or not 0 < len(name) <= 40 or re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name):
-            raise SortbinError(_("Give a name of up to 40 letters, digits, spaces and hyphens."))
-        return name
+        return safe_name(self.rest())
 
     def end(self) -> None:
         if self.left:

@@ -62,8 +62,8 @@ find_python() {
 }
 
 install_package() {
-    local source=("$here/..[$kind]") numpy=()
-    [[ -z $wheels ]] || source=(--no-index --find-links "$wheels" "sortbin[$kind]")
+    local source=("$here/..[$kind,web]") numpy=()
+    [[ -z $wheels ]] || source=(--no-index --find-links "$wheels" "sortbin[$kind,web]")
     if [[ $kind == pi ]]; then
         # picamera2 must be the system's, to match libcamera, and it breaks under any numpy but the system's.
         "$python" -m venv --system-site-packages "$venv"

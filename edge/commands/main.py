@@ -10,7 +10,8 @@ import click
 from edge.errors import SortbinError
 
 _GROUP = "sortbin.commands"
-_HOST_ONLY = {"PIL", "joblib", "matplotlib", "scipy", "sklearn", "threadpoolctl"}
+_HOST_ONLY = "PIL flatbuffers jinja2 joblib matplotlib pillow_heif scipy sklearn threadpoolctl yaml"
+_EXTRAS = dict.fromkeys(_HOST_ONLY.split(), "host") | dict.fromkeys(("starlette", "uvicorn"), "web")
 
 
 class _Commands(click.Group):
@@ -30,10 +31,10 @@ class _Commands(click.Group):
         except OSError as error:
             raise click.ClickException(f"{error.strerror or error}: {error.filename or 'while writing'}.") from None
         except ModuleNotFoundError as error:
-            if (error.name or "").partition(".")[0] not in _HOST_ONLY:
+            if not (extra := _EXTRAS.get((error.name or "").partition(".")[0])):
                 raise
-            advice = "From sortbin's folder, run: pip install '.[host]'"
-            raise click.ClickException(f"'{ctx.invoked_subcommand}' needs the host tools. {advice}") from None
+            advice = f"From sortbin's folder, run: pip install '.[{extra}]'"
+            raise click.ClickException(f"'{ctx.invoked_subcommand}' needs the {extra} tools. {advice}") from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

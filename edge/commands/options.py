@@ -36,6 +36,18 @@ class Share(click.ParamType):
         return share
 
 
+class Address(click.ParamType):
+    """Where to listen. With no host, only this machine can connect."""
+
+    name = "[HOST:]PORT"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> tuple[str, int]:
+        host, _, port = str(value).strip().rpartition(":")
+        if not (port.isdecimal() and len(port) < 6 and int(port) < 65536):
+            self.fail("write a port, such as 8642, or a host and a port, such as 0.0.0.0:8642.", param, ctx)
+        return host.strip("[]") or "127.0.0.1", int(port)
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 keep = click.option("--keep", multiple=True, metavar="CLASS", help="A class that passes. Repeat it for more.")
 seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The same seed gives the same result.")

@@ -5,12 +5,17 @@ import time
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from click.core import ParameterSource
 
 from edge.commands import options
 from edge.errors import SortbinError
+
+if TYPE_CHECKING:
+    from edge.service.mailbox import Mailbox
+    from edge.service.service import Viewer
 
 
 def _given(name: str) -> bool:
@@ -23,6 +28,7 @@ def _given(name: str) -> bool:
 @click.option("--inbox", type=options.PATH, metavar="DIR", envvar="SORTBIN_INBOX", help="Where pushes arrive.")
 @options.serial
 @click.option("--stick", type=options.PATH, metavar="DIR", envvar="SORTBIN_STICK", help="Where a USB stick appears.")
+@click.option("--web", type=options.Address(), envvar="SORTBIN_WEB", help="Serve a read-only page at [HOST:]PORT.")
 @click.option("--sim", is_flag=True, help="Run on the virtual rig, in real time. The next five options are for it.")
 @options.simulation
 def run(
@@ -31,6 +37,7 @@ def run(
     inbox: Path | None,
     serial: str | None,
     stick: Path | None,
+    web: tuple[str, int] | None,
     sim: bool,
     photos: Path | None,
     rate: float,
@@ -82,4 +89,22 @@ def run(
             desk = Desk(keeper, mailbox.ask, time.monotonic_ns, stick)
             port = stack.enter_context(closing(Port(serial, partial(Session, desk))))
             logging.getLogger(__name__).info("The console is on %s. Type start there, or help.", port.name)
-        runner.run(machine, keeper, mailbox, stay_up=bool(serial))
+        runner.run(
+            machine, keeper, mailbox, bool(serial), _serve_page(web, mailbox, stack, bool(serial)) if web else None
+        )
+
+
+def _serve_page(address: tuple[str, int], mailbox: "Mailbox", stack: ExitStack, stay_up: bool) -> "Viewer | None":
+    """A bin in the field must sort even if its network is down."""
+    from edge.web.of_bin import BinPage
+    from edge.web.server import application, serving
+
+    page, log = BinPage(mailbox), logging.getLogger(__name__)
+    try:
+        log.info("The page is at %s", stack.enter_context(serving(application(page.state, {}), *address)))
+    except SortbinError as error:
+        if not stay_up:
+            raise
+        log.error("There is no page. %s", error)
+        return None
+    return page.see

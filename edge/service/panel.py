@@ -1,5 +1,6 @@
 """The machine's outputs and switches, by what they mean."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from edge.clock import SECOND_NS, Clock
@@ -31,6 +32,7 @@ class Panel:
         self._pressure = _Switch(control.pressure_pin, closed=True)
         self._levels: dict[int, bool] = {}
         self.armed, self.busy_until_ns = False, 0
+        self.shots: Counter[int] = Counter()  # by pin, since the last start
 
     @property
     def misses(self) -> Misses:
@@ -47,7 +49,8 @@ class Panel:
     def schedule(self, shots: Iterable[Shot]) -> None:
         shots = list(shots) if self.armed else []
         if shots:
-            _, ons_ns, offs_ns = zip(*shots, strict=True)
+            pins, ons_ns, offs_ns = zip(*shots, strict=True)
+            self.shots.update(pins)
             self.busy_until_ns = max(self.busy_until_ns, *offs_ns)
             self._meter.count_shots(min(ons_ns), sum(offs_ns) - sum(ons_ns))
         self.outputs.schedule(shots)

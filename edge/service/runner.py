@@ -25,7 +25,7 @@ from edge.service.faults import Fault
 from edge.service.keeper import Keeper
 from edge.service.mailbox import Mailbox
 from edge.service.notify import notify
-from edge.service.service import Service
+from edge.service.service import Service, Viewer
 from edge.service.unplugged import unplugged
 from edge.sorting.rehearsal import rehearse
 from edge.valves.link import WIRING_NAME, ValveLink, setup_for
@@ -48,7 +48,7 @@ def board(rig: Rig) -> Iterator[tuple[LiveCamera, Outputs]]:
             yield cameras, link
 
 
-def run(machine: Machine, keeper: Keeper, mailbox: Mailbox, stay_up: bool) -> None:
+def run(machine: Machine, keeper: Keeper, mailbox: Mailbox, stay_up: bool, viewer: Viewer | None) -> None:
     """Serve until a signal or the console ends it. With `stay_up`, pins that cannot be opened are only a fault."""
     signals: list[float] = []
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -60,6 +60,7 @@ def run(machine: Machine, keeper: Keeper, mailbox: Mailbox, stay_up: bool) -> No
         while not (signals or (last and last.is_ending)):
             with ExitStack() as stack:
                 service = _open(machine, keeper, stack, stay_up)
+                service.viewer = viewer
                 _carry_on(service, last)
                 _serve(last := service, mailbox, signals, stack.enter_context(collected_by_hand()))
     if not signals and (folder := os.environ.get("RUNTIME_DIRECTORY")):

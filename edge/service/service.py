@@ -34,6 +34,8 @@ _CHECK_NS = SECOND_NS // 8  # of watching for faults before the feeder starts
 _NOTHING_SEEN_NS = 20 * SECOND_NS
 _RESUME_NS = 5 * SECOND_NS
 
+Viewer = Callable[["Service", Frame], None]
+
 
 class Phase(Enum):
     STOPPED = auto()
@@ -68,6 +70,7 @@ class Service:
         self.line: Line | None = None
         self.fault: Fault | None = None
         self.onlooker: Callable[[Frame], None] | None = None  # is shown every frame
+        self.viewer: Viewer | None = None  # likewise, whatever the console is doing
         self.is_attended = self.is_ending = False
         self._learning = Learning(None, 0)
         self.phase_ns = self.active_ns = self._turned_ns = clock()
@@ -188,6 +191,8 @@ class Service:
             self._open_line_on(frame)
         if self.onlooker:
             self.onlooker(frame)
+        if self.viewer:
+            self.viewer(self, frame)
         self.meter.count_frame(objects, began_ns)
         return bool(line and not line.is_blind)
 
@@ -265,6 +270,7 @@ class Service:
         elif self.phase == Phase.STARTING and self.line and self.model and now_ns - self.phase_ns >= _CHECK_NS:
             if self.line.frames > 1 and self._silent_ns - now_ns > _SILENT_NS // 2:  # a frame has just come
                 self.panel.armed = True
+                self.panel.shots.clear()
                 self.books.open(self.model.name)
                 self._enter(Phase.SORTING)
         elif self.phase == Phase.CLEARING and self.line:

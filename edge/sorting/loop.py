@@ -60,7 +60,7 @@ class Loop(Generic[Judge]):
 
     def choose(self, keep: Sequence[str], choices: Choices) -> None:
         classes = self.classifier.model.labels
-        self.route, self._weights = choices.route(classes, keep, self.rig.outlet), choices.weights(classes)
+        self.route, self.weights = choices.route(classes, keep, self.rig.outlet), choices.weights(classes)
 
     def resume(self) -> None:
         """Carry on after frames that were left out on purpose."""
@@ -125,7 +125,7 @@ class Sorter(Loop[Classifier]):
             self._judge(unmeasured)
         for side, picture in zip(self.sides, frame.sides, strict=False):
             if picture and (more := side.look(picture, self.tracker, self.classifier)) is not None:
-                self.tracker.score(more, self._weights, self._badness)
+                self.tracker.score(more, self.weights, self._badness)
         self.trigger.follow(frame.exposed_ns, *self.tracker.pace, self._valves.pulses)
         verdicts = self._fire(self._clock())
         if len(marks := self.tracker.give_up_marks(blobs)):
@@ -140,7 +140,7 @@ class Sorter(Loop[Classifier]):
         patches = self.finder.cut(blobs, model.patch_px, self.view.mm_per_px)
         scores = self.classifier.classify(self.classifier.measure(patches.widened(self.rig.belt.size_offset_mm)))
         allow_for_crowding(scores, blobs, len(model.classes))
-        self.tracker.score(scores, self._weights, self._badness)
+        self.tracker.score(scores, self.weights, self._badness)
         self.measured = patches, scores
 
     def finish(self, last: Frame | None = None) -> np.ndarray:
@@ -182,7 +182,7 @@ class Sorter(Loop[Classifier]):
         return self.tracker.clumps
 
     def _fire(self, now_ns: int, ending: bool = False) -> np.ndarray:
-        verdicts = self.tracker.settle(self.route, self._weights, self.trigger.outlets, now_ns, ending, self._clump)
-        others = self.tracker.bystanders(self.route, self._weights) if len(verdicts) else NOBODY
+        verdicts = self.tracker.settle(self.route, self.weights, self.trigger.outlets, now_ns, ending, self._clump)
+        others = self.tracker.bystanders(self.route, self.weights) if len(verdicts) else NOBODY
         self._valves.schedule(self.trigger.shots(verdicts, self._clock(), others))
         return verdicts

@@ -138,7 +138,7 @@ class SurfaceSorter(Loop[Inspector]):
     def _inspect(self, lane: Lane, picture: np.ndarray, exposed_ns: int, ending: bool = False) -> int:
         """Judge the strips that are new to one camera, and return how many were clear."""
         inspector, scale, speed = self.classifier, lane.view.mm_per_px, float(np.nan_to_num(self.speed_mm_s))
-        zoom, keenness, clear = inspector.zoom_at(scale), float(self._weights[DEFECT] / self._weights[CLEAR]), 0
+        zoom, keenness, clear = inspector.zoom_at(scale), float(self.weights[DEFECT] / self.weights[CLEAR]), 0
         height = min(round(inspector.model.strip_px / zoom), lane.rows)
         place_mm = self.place_mm + speed * (exposed_ns - self._frame_ns) / 1e9
         is_last = ending or (math.isnan(self.speed_mm_s) and self.followed_ns != self._frame_ns)

@@ -45,6 +45,13 @@ class Feeder:
         for turn, index in enumerate(np.resize(self._hand_rng.permutation(len(stock)), count), 1):
             self._handful.append((first_ns + round(turn * 1e9 / per_s), stock[index]))
 
+    @property
+    def is_pouring(self) -> bool:
+        return bool(self._handful)
+
+    def stop_pouring(self) -> None:
+        self._handful.clear()
+
     def stuck(self, seed: int) -> list[Body]:
         """Return the objects that the scene says lie still in view."""
         rng, view = np.random.default_rng([seed, 7]), self._scene.view

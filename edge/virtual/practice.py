@@ -8,9 +8,7 @@ from pathlib import Path
 import msgspec
 
 from edge.cameras.camera import LiveCamera
-from edge.cameras.clip import read_frame
-from edge.errors import SortbinError
-from edge.photo_set import held_back, list_photos, pictures_under
+from edge.photo_set import held_back, pictures_under
 from edge.records.index import Entry
 from edge.records.memory import Memory
 from edge.records.store import Store, digest_of
@@ -18,17 +16,15 @@ from edge.rig import REFERENCE, CameraSettings, Rig, safely_wired, with_feeder
 from edge.valves.outputs import Outputs
 from edge.virtual import DRAWN_MODEL
 from edge.virtual.boards import Plank, board_line
-from edge.virtual.drawn import draw_cherries
 from edge.virtual.live import LiveRig
 from edge.virtual.scene import load_scene
-from edge.virtual.sprites import Sprite, cut_out_all
+from edge.virtual.stock import stock_of
 from edge.virtual.wire import bank_path
 from edge.virtual.world import Simulation
 
 log = logging.getLogger(__name__)
 
 _DRAWN_PER_CLASS = 12
-_MAX_PHOTOS = 400
 
 
 class Practice:
@@ -66,7 +62,7 @@ class Practice:
         if model and not memory.now.product:
             photos = pictures_under(held_back(self.photos)) if self.photos else []
             scene, planks = board_line(rig, self._scene_file, photos, self.seed)
-        sprites = [] if planks else self._sprites()
+        sprites = [] if planks else stock_of(self.photos, self.group_by, self.seed, _DRAWN_PER_CLASS)
         good = {sprite.label for sprite in sprites} & {*(model.classifier.model.keep if model else ())} or {"ripe"}
         try:
             suited = msgspec.convert(memory.now.table.get("camera", {}), CameraSettings)
@@ -84,12 +80,3 @@ class Practice:
                 shares = (100 * (truth.ejected_share(good) or 0) for good in (False, True))
                 summary = "{} fed, {:.1f}% of rejects removed, {:.1f}% of good lost.".format(truth.fed, *shares)
                 log.info("Simulated: %s", f"{truth.marking.boards} boards fed." if truth.marking else summary)
-
-    def _sprites(self) -> list[Sprite]:
-        if self.photos is None:
-            return draw_cherries(_DRAWN_PER_CLASS, self.seed + 1)
-        photos = list_photos(held_back(self.photos))
-        some = photos[:: len(photos) // _MAX_PHOTOS + 1]
-        if not (sprites := cut_out_all(some, self.group_by, (read_frame(photo.path) for photo in some))):
-            raise SortbinError(f"No object was found in the photos of {self.photos}. Give other photos.")
-        return sprites

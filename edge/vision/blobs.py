@@ -43,6 +43,7 @@ BLOB = np.dtype(
         ("level", np.uint8),  # pixels this far from the belt's brightness are part of it
         ("cut_x", np.bool_),  # by the left or right edge of the frame
         ("cut_y", np.bool_),
+        ("reaches_edge", np.bool_),  # it is cut, or is a part of a blob that is
     ],
     align=True,
 )
@@ -100,6 +101,7 @@ def _gather(blob: np.void, grid: Grid, run: int, rows: int, columns: int) -> Non
     blob["width_px"], blob["height_px"] = 4 * CELL_PX * math.sqrt(xx), 4 * CELL_PX * math.sqrt(yy)
     blob["x0"], blob["y0"], blob["x1"], blob["y1"] = left * CELL_PX, top * CELL_PX, right * CELL_PX, bottom * CELL_PX
     blob["cut_x"], blob["cut_y"] = left == 0 or right == columns, top == 0 or bottom == rows
+    blob["reaches_edge"] = blob["cut_x"] or blob["cut_y"]
     blob["level"] = levels // grey if 4 * grey > blob["cells"] else SOLID
     blob["fill"], blob["aspect"] = shape_of(count, xx, yy, xy)
     blob["is_oval"] = blob["fill"] > OVAL_FILL

@@ -8,15 +8,16 @@ from edge.console.pouring import pour
 from edge.console.seat import Seat
 from edge.console.talk import Facts, Talk, agrees, ask
 from edge.errors import SortbinError
-from edge.inference.confusion import NOT_FOUND, Confusion
-from edge.inference.model import MAX_CLASSES, UNKNOWN, Classifier
+from edge.inference.confusion import Confusion
+from edge.inference.model import Classifier
 from edge.inference.model_file import pack
 from edge.phrases import _
 from edge.records.index import Entry, Index
 from edge.records.store import digest_of
 from edge.sorting.choices import Choices
 from edge.teaching.lessons import MIN_OBJECTS, learn
-from edge.typed import Words, folded
+from edge.teaching.names import class_called
+from edge.typed import Words
 from edge.vision.patches import join_patches
 
 _ENOUGH = 30  # objects of a class
@@ -39,17 +40,6 @@ def check(seat: Seat, words: Words) -> Talk[None]:
         yield _("{:.0%} were called {}.", counts[name] / len(scores), name)
         if counts[name] < 0.8 * len(scores):
             yield _("That is poor. Type calibrate light, or if the crop has changed, teach.")
-
-
-def _class_name(words: Words, known: list[str]) -> str:
-    typed = " ".join(words.left)
-    if name := next((each for each in known if folded(each) == folded(typed)), None):
-        return name
-    if folded(name := words.name()) in (UNKNOWN, NOT_FOUND):
-        raise SortbinError(_("The class name '{}' is reserved. Choose another.", name))
-    if len(known) >= MAX_CLASSES:
-        raise SortbinError(_("A model can have {} classes at most.", MAX_CLASSES))
-    return name
 
 
 def teach(seat: Seat, words: Words) -> Talk[None]:
@@ -77,7 +67,7 @@ def teach(seat: Seat, words: Words) -> Talk[None]:
         )
         yield _("For another product, type teach new first.")
         return
-    name = _class_name(words, known)
+    name = class_called(words.rest(), known)
     if base and name not in known:
         yield _("{} is a new class, beside {}.", name, ", ".join(known))
     instruction = _("Run the belt, clean, and pour about {} of {} alone, a few at a time.", _ENOUGH, name)

@@ -65,7 +65,7 @@ def test_sensitivity_trades_as_it_says(tmp_path, classifier):
     sorter.ask("usual 100")
     forecasts = {steps: sorter.ask(f"sensitivity ripe {steps}")["good_lost"] for steps in np.arange(-5, 0, 0.125)}
     steps = min(forecasts, key=lambda each: abs(forecasts[each] - 0.5))
-    sorter.ask(f"sensitivity ripe {steps}".replace(".", ","))
+    sorter.ask(f"sensitivity ripe {steps}")
     assert 0.2 < forecasts[steps] < 0.8
     assert forecasts[steps + 0.25] < sorter.sort(2)[1] < forecasts[steps - 0.25]
 

@@ -1,0 +1,1 @@
+"""`sortbin watch`: looking and teaching with a camera alone."""

@@ -1,0 +1,1 @@
+"""The page that shows what the sorter sees. It needs the `web` extra."""
