@@ -4,7 +4,7 @@ READY := .venv/ready
 
 DATA ?= ../shared/data
 
-.PHONY: demo test lint test-boards test-install figures crowds speed crops methods surfaces field soak drawn-model lock
+.PHONY: demo test lint test-boards test-install figures crowds speed viewers crops methods surfaces field soak drawn-model lock
 
 demo: $(READY)
 	$(BIN)/sortbin demo
@@ -36,6 +36,9 @@ crowds: $(READY)
 
 speed: $(READY)
 	$(BIN)/python -m benchmarks.speed
+
+viewers: $(READY)
+	$(BIN)/python -m benchmarks.viewers
 
 crops: $(READY)
 	$(BIN)/python -m benchmarks.crops $(DATA)

@@ -122,7 +122,7 @@ class UsualSize(Record, frozen=True):
         If that is not known, the photos' sizes tell more of the camera's distance than of the crop.
         """
         area_px, rounded = math.pi / 4 * self.length_px * self.width_px * zoom**2, self.least_fill > _ROUNDED
-        largest = max(self.largest, 1.5) if zoom else 1.8 if rounded else 2.4
+        largest = max(self.largest, 1.5) if zoom else 1.8
         return Product(rounded, self.length_px / self.width_px, largest, area_px)
 
 

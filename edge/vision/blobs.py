@@ -164,9 +164,18 @@ def _is_odd(blob: np.void, product: Product, usual_cells: float) -> bool:
 @step
 def _least_share(blob: np.void, product: Product) -> float:
     """Return how many times the usual area a blob of this shape must have to be worth splitting."""
-    if blob["fill"] > _NECKED_FILL:
-        return _MAY_BE_TWO
-    return _TWO_SMALL if blob["aspect"] > 1.3 * product.aspect else 1.1
+    if blob["aspect"] > 1.3 * product.aspect:
+        return _TWO_SMALL
+    return _MAY_BE_TWO if blob["fill"] > _NECKED_FILL else 1.1
+
+
+@step
+def _is_clump(blob: np.void, product: Product, usual_cells: float, splitting: bool) -> bool:
+    """A tight raft is an oval too, so from twice the limit the shape has no say."""
+    most = _CLUMP * product.largest if splitting or not product.rounded else _LIKELY_TWO
+    if not _is_odd(blob, product, usual_cells):
+        most = 2 * _CLUMP * product.largest
+    return 0 < most * usual_cells < blob["cells"]
 
 
 @kernel
@@ -215,9 +224,7 @@ def find_blobs(
             kept[found] = blob
         for each in kept[found : found + max(parts, 1)]:
             if parts < 2 or not is_stain(frame, belt, grid, each):
-                each["is_clump"] = (
-                    _is_odd(each, product, cells) and 0 < _CLUMP * product.largest * cells < each["cells"]
-                )
+                each["is_clump"] = _is_clump(each, product, cells, splitting)
                 if parts > 1 and not cells:
                     note_size(tally, each, product, cells)
                 kept[found] = each

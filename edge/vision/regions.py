@@ -65,4 +65,4 @@ def contrast(first: np.ndarray, second: np.ndarray, usual: Usual) -> float:
     levels = 0.0
     for column in (BLUE, GREEN, RED):
         levels += abs(first[column] / first[COUNT] - second[column] / second[COUNT])
-    return levels / 100 * min(min(first[COUNT], second[COUNT]) / usual[0], 1)
+    return levels / 100 * min(2 * min(first[COUNT], second[COUNT]) / usual[0], 1)

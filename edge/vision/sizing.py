@@ -40,7 +40,9 @@ def note_size(tally: np.ndarray, blob: np.void, product: Product, usual: float) 
     """Count a blob if it looks like one whole object. A raft may too, so none counts for much over the usual."""
     is_one = blob["is_oval"] and 1 / 1.5 < blob["aspect"] / product.aspect < 1.3 if product.rounded else True
     if is_one and blob["cells"] >= _LEAST_CELLS and not (blob["cut_x"] or blob["cut_y"]):
-        tally[round(_STEPS * math.log2(blob["cells"]))] += min(blob["cells"], 2 * usual or math.inf)
+        tally[round(_STEPS * math.log2(blob["cells"]))] += min(
+            blob["cells"], (2 if product.area_px else 8) * usual or math.inf
+        )
         tally[-1] += 1
         for index in range(len(tally) if tally[-1] > _REMEMBERED else 0):
             tally[index] /= 2

@@ -22,7 +22,7 @@ _FOR_JOINING, _NECK, _AGAINST_HALVING = 0.65, 2.0, 0.6  # in the units of `stran
 _HALVED_FROM = 1.25  # times the usual area
 _NO_NECK = 0.935  # of their ellipse, which two ovals end to end never fill
 _SIDE_BY_SIDE = 2.1  # the greatest length over width of two objects with no neck between them
-_SCRAP = 0.3  # of the usual area: a stem, or a bit of shadow
+_SPECK, _SCRAP = 0.13, 0.3  # of the usual area: between them a region is a stem or some shadow, unless it is round
 _OVAL = 1.0  # a part's outline keeps within its own ellipse, enlarged so much
 _CUTS = tuple((math.cos(n * math.pi / 8), math.sin(n * math.pi / 8)) for n in range(8))
 
@@ -136,6 +136,14 @@ def _gather(frame: np.ndarray, grid: Grid, part: np.void, first: int, end: int) 
     part["cut_x"], part["cut_y"] = left == 0 or right >= frame.shape[1], top == 0 or bottom >= frame.shape[0]
 
 
+@step
+def _is_object(sums: np.ndarray, usual: Usual) -> bool:
+    if sums[COUNT] <= _SPECK * usual[0]:
+        return False
+    fill, aspect = form_of(sums)
+    return sums[COUNT] > _SCRAP * usual[0] or (fill > 0.93 and aspect < 1.7)
+
+
 @kernel
 def split(
     frame: np.ndarray, belt: Belt, grid: Grid, blob: np.void, usual: Usual, hills: Hills, parts: np.ndarray
@@ -164,7 +172,7 @@ def split(
             count += _halve(hills, window, region, own, hills.sums[count])
     found, first, end = 0, blob["first"], blob["first"] + blob["members"]
     for sums in hills.sums[:count]:
-        if sums[COUNT] > _SCRAP * own[0] and found < len(parts):
+        if _is_object(sums, own) and found < len(parts):
             parts[found] = blob
             _describe(parts[found], sums, window)
             _gather(frame, grid, parts[found], first, end)

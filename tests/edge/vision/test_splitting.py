@@ -101,3 +101,20 @@ def test_several_cores_give_what_one_does(monkeypatch):
         results.append(finder.cut(finder.find(frame), 24, 1.0))
     assert len(results[0].box) == 300
     assert all(map(np.array_equal, *results))
+
+
+@pytest.mark.parametrize("angle", [0, 0.6, 1.2])
+def test_a_fruit_of_half_the_width_is_not_taken_for_a_stem(angle):
+    places = np.array([160, 120]) + 34.5 * np.outer([0, 1], [np.cos(angle), np.sin(angle)])
+    frame = oval(oval(belt(), *places[0], RED), *places[1], GREEN, (12, 12))
+    assert_found(centres(frame, (24, 24))[0], places, 3)
+
+
+def test_a_raft_with_no_gaps_is_a_clump_though_it_is_an_oval():
+    assert centres(oval(belt(), 160, 120, RED, (80, 70)), (24, 24))[1]["is_clump"].all()
+
+
+def test_with_no_time_to_split_a_pair_is_a_clump():
+    finder = Finder(from_frames([belt()]), Product(True, 1, 1.8, np.pi * 24**2))
+    frame = oval(oval(oval(belt(), 60, 60, RED), 180, 150, RED), 226, 150, RED)
+    assert finder.find(frame, splitting=False)["is_clump"].tolist() == [False, True]
