@@ -63,7 +63,7 @@ def belts(cherries: Path, model: Path) -> None:
         report("  late shots", result["late_shots"], most=0 if hit else np.inf)
         report("  valves open, on average", result["air_s"] / 30)
 
-    run("fast", far, FAST, 450, 0.06, 0.995)
+    run("fast", far, FAST, 465, 0.06, 0.995)  # some find no room, and 450 are fed
     run("a third touching", near, "[feed]\ntouching = 0.333\n", 200, 0.07, 0)
     run("fast, seen twice", far, FAST + "[camera]\nfps = 50\n", 200, 0.07, 0)
     for name, scene in HARD.items():
@@ -74,7 +74,7 @@ def loop_work(cherries: Path, model: Path) -> None:
     classifier, sprites = prepare(load(model), cherries, 0, None, no_progress)
     outlet = (replace(REFERENCE.outlet[0], distance_mm=250),)
     scene = Scene(outlet=outlet, feed=Feed(speed_mm_s=3000))
-    watch = Stopwatch(classifier, replace(REFERENCE, outlet=outlet), scene, 450, sprites)
+    watch = Stopwatch(classifier, replace(REFERENCE, outlet=outlet), scene, 465, sprites)
     watch.feed()
     report("simulated, fast: the loop's share of one core", watch.run(3000)["cpu_us"].mean() * 120 / 1e6, most=0.1)
 

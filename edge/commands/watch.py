@@ -12,6 +12,7 @@ from edge.errors import SortbinError
 
 if TYPE_CHECKING:
     from edge.inference.model import Classifier
+    from edge.watching.album import Album
 
 _SIM_RATE = 8.0
 
@@ -47,8 +48,10 @@ def watch(
 
     SOURCE is a camera's number (by default 0), a clip, a rig file whose camera to use, or 'sim'.
     """
+    from edge.virtual import DRAWN_MODEL
     from edge.watching import sources
     from edge.watching.album import Album
+    from edge.watching.spotter import rehearse
     from edge.watching.studio import Studio
     from edge.web.server import application, serving
 
@@ -58,8 +61,9 @@ def watch(
     if folder.exists() and not folder.is_dir():
         raise SortbinError(f"{folder} is a file. Give --folder a folder.")
     album = Album(folder)
-    base = _load(model) if model else None
-    classifier = base or (_load(album.model_path) if album.model_path.exists() else None)
+    click.echo("Preparing. The first run also compiles, for about a minute.", err=True)
+    classifier, base = _models(album, model)
+    rehearse(classifier or _load(DRAWN_MODEL))
     if sim:
         from edge.virtual.scene import load_scene
         from edge.virtual.stock import stock_of
@@ -80,6 +84,20 @@ def watch(
         with suppress(KeyboardInterrupt):
             while True:
                 studio.turn()
+
+
+def _models(album: "Album", given: Path | None) -> tuple["Classifier | None", "Classifier | None"]:
+    """Return the model to label by, and the one that teaching adds to."""
+    if given:
+        base, is_own = _load(given), album.model_path.exists() and given.samefile(album.model_path)
+        if not is_own and album.remember_base(given.read_bytes()):
+            return base, base
+    kept = _load(album.base_path) if album.base_path.exists() else None
+    try:
+        return _load(album.model_path) if album.model_path.exists() else kept, kept
+    except SortbinError:
+        click.echo(f"{album.model_path} cannot be used. Press Train to make it again from the photos.", err=True)
+        return kept, kept
 
 
 def _load(path: Path) -> "Classifier":

@@ -39,6 +39,10 @@ class Source:
         """Wait for the next frame, or briefly for none."""
         raise NotImplementedError
 
+    def rewind(self) -> bool:
+        """Begin again, and say so, if it shows the same objects in every take."""
+        return False
+
     def close(self) -> None:
         pass
 
@@ -98,6 +102,10 @@ class Loop(_Paced):
         self.background = learn_background(self._clip)
         self._frames: Iterator[Frame] = iter(self._clip)
 
+    def rewind(self) -> bool:
+        self._frames, self.takes = iter(self._clip), self.takes + 1
+        return True
+
     def read(self) -> Frame | None:
         try:
             frame = next(self._frames, None)
@@ -105,8 +113,9 @@ class Loop(_Paced):
             self.problem, frame = str(error), None
             time.sleep(_RETRY_S)
         if frame is None:
-            self._frames, self.takes = iter(self._clip), self.takes + 1
+            self.rewind()
             return None
+        self.problem = ""
         return self._in_time(frame, self._clip.period_ns)
 
 

@@ -98,3 +98,12 @@ class Spotter:
         allow_for_crowding(scores, blobs, len(model.classes))
         rows = zip(blobs["is_clump"], scores, strict=True)
         return [(UNKNOWN, 1.0) if clump else (model.labels[own.argmax()], float(own.max())) for clump, own in rows]
+
+
+def rehearse(classifier: Classifier) -> None:
+    """Compile all that a frame needs, which the first time takes longer than a page would wait."""
+    pixels, spotter = np.full((200, 200, 3), 190, np.uint8), Spotter(Source())
+    pixels[80:120, 80:120] = 0, 0, 120
+    spotter.use(classifier)
+    for exposed_ns in range(1, _STEADY + 2):
+        spotter.spot(Frame(pixels, exposed_ns))

@@ -1,7 +1,7 @@
 """What the page of `sortbin watch` shows, and what its buttons do."""
 
 import threading
-from collections import Counter, OrderedDict
+from collections import Counter, OrderedDict, deque
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,19 +9,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from edge.cameras.clip import read_frame
 from edge.errors import SortbinError
 from edge.inference.confusion import Confusion
 from edge.inference.model import UNKNOWN, Classifier
-from edge.phrases import _, reason
+from edge.phrases import _, joined, reason
 from edge.teaching.names import class_called
-from edge.watching.album import Album
+from edge.watching.album import Album, too_few
 from edge.watching.sources import Source
 from edge.watching.spotter import Spotted, Spotter
 from edge.web.server import Actions, Order
 from edge.web.window import Thing, Thumbnail, Window, data_url
 
+_ALIKE = 10  # pixels, and levels
 _REMEMBERED = 600  # objects that can still be corrected
 _MOST_SHOWN, _STRIP = 200, 6  # photos: taken at one showing, and on the page for each class
 
@@ -40,6 +42,13 @@ def _small(path: Path) -> str:
     return ""
 
 
+def _mark_of(each: Spotted) -> np.ndarray:
+    assert each.portrait is not None
+    rows, columns, _ = each.portrait.shape
+    middle = each.portrait[2 * rows // 5 : 3 * rows // 5, 2 * columns // 5 : 3 * columns // 5]
+    return np.concatenate([each.outline.mean(axis=0), middle.mean(axis=(0, 1))])
+
+
 class Studio:
     """The main thread calls `turn`, and the server's threads the rest. `base` is a model to add to."""
 
@@ -50,6 +59,8 @@ class Studio:
         self._seen: OrderedDict[int, _Seen] = OrderedDict()
         self._counts, self._in_view = Counter[str](), 0
         self._showing, self._shown, self._problem, self._note = "", 0, "", ""
+        self._last_take: int | None = None  # of a showing, if later ones would bring the same objects
+        self._taken: deque[tuple[str, np.ndarray]] = deque(maxlen=_MOST_SHOWN)
         self._classifier, self._keep = classifier, set[str]()
         if classifier:
             self._keep = set(classifier.model.keep or classifier.model.classes)
@@ -64,6 +75,8 @@ class Studio:
         with self._lock:
             if self._showing and not self._window.is_watched:
                 self._stop_showing(_("The page was closed or hidden, so no more of {} is being taken.", self._showing))
+            if self._showing and self._last_take not in (None, self._source.takes):
+                self._stop_showing(_("That is plenty of {}.", self._showing))
             if frame is None or (self._showing and takes != self._source.takes):
                 return
             spotted = self._spotter.spot(frame)
@@ -90,15 +103,21 @@ class Studio:
         if not self._showing:
             self._counts[label := seen.label or each.label] += 1
             self._window.note(Thumbnail(each.number, label, each.confidence, each.portrait), self._is_rejected(label))
-        elif not seen.photo:  # what lies there from the last class stays what it was
+        elif not (seen.photo or self._is_left_over(each)):  # what lies there from the last class stays what it was
             try:
                 seen.photo, seen.label = self._album.add(self._showing, each.portrait), self._showing
                 self._shown += 1
+                self._taken.append((self._showing, _mark_of(each)))
             except SortbinError as error:
                 self._stop_showing("")
                 self._problem = reason(error)
             if self._shown >= _MOST_SHOWN:
                 self._stop_showing(_("That is plenty of {}.", self._showing))
+
+    def _is_left_over(self, each: Spotted) -> bool:
+        """A hand that passes over an object on paper makes it seem new, but its place and colour give it away."""
+        marks = [mark for label, mark in self._taken if label != self._showing and not self._source.background]
+        return bool(marks) and bool((np.abs(np.array(marks) - _mark_of(each)).max(axis=1) < _ALIKE).any())
 
     def _stop_showing(self, note: str) -> None:
         if self._showing and self._source.feeding == self._showing:
@@ -123,20 +142,28 @@ class Studio:
             self._showing, self._problem = name, ""
             if name:
                 self._source.feeding = name if name in self._source.labels else self._source.feeding
+                self._last_take = self._source.takes if self._source.rewind() else None
                 self._spotter.look_again()
 
     def train(self, order: Order) -> None:
+        with self._lock:
+            self._stop_showing("")
+        self._learn()
+        self.reset(order)
+
+    def _learn(self) -> None:
         with self._training:
             with self._lock:
-                self._stop_showing("")
                 photos, keep = {name: own.copy() for name, own in self._album.photos.items()}, self._keep.copy()
             classifier = self._album.train(photos, self._base, keep)
             score = Confusion(classifier.model.classes, classifier.model.held_out.confusion).balanced_accuracy
+            saved = _("{:.0%} right on photos held out. Saved as {}.", score, self._album.model_path)
             with self._lock:
                 self._classifier, self._problem = classifier, ""
-                self._note = _("{:.0%} right on photos held out. Saved as {}.", score, self._album.model_path)
+                self._note = joined(
+                    [saved, *(too_few(name) for name in photos if name not in classifier.model.classes)]
+                )
                 self._spotter.use(classifier)
-                self.reset(order)
 
     def correct(self, order: Order) -> None:
         """Give an object or a photo a class, or with no name remove the photo. Then learn again."""
@@ -155,16 +182,20 @@ class Studio:
                 if each is seen or (photo and each.photo == photo):
                     each.photo, each.label = (new, name) if name else (None, "")
             self._window.forget(order.number)
-        self._train_again(order)
+        if self._classifier and self._album.photos:
+            self._learn()
 
     def keep(self, order: Order) -> None:
-        with self._lock:
-            self._keep = (self._keep | {order.name} if order.on else self._keep - {order.name}) & set(self._classes)
-        self._train_again(order)
-
-    def _train_again(self, order: Order) -> None:
-        if self._classifier and self._album.photos and not self._showing:
-            self.train(order)
+        with self._training, self._lock:
+            keep = (self._keep | {order.name} if order.on else self._keep - {order.name}) & set(self._classes)
+            model = self._classifier.model if self._classifier else None
+            if not keep & set(model.classes if model else keep):
+                raise SortbinError(_("At least one class must pass. Tick another first."))
+            if model:
+                self._classifier = self._album.store(
+                    replace(model, keep=tuple(filter(keep.__contains__, model.classes)))
+                )
+            self._keep = keep
 
     def feed(self, order: Order) -> None:
         self._source.feeding = order.name if order.name in self._source.labels else ""

@@ -30,6 +30,7 @@ WORDS = {
     "show": _("Show"),
     "more": _("Show more"),
     "done": _("Done"),
+    "photo": _("photo"),
     "photos": _("photos"),
     "passes": _("passes"),
     "train": _("Train"),

@@ -44,7 +44,7 @@ async function ask(path, options) {
 async function act(action, order = {}) {
   const headers = { "Content-Type": "application/json" };
   refusal = "";
-  refusal = (await ask(`do/${action}`, { method: "POST", headers, body: JSON.stringify(order) }).catch(() => ({}))).error ?? "";
+  refusal = (await ask(`do/${action}`, { method: "POST", headers, body: JSON.stringify(order) }).catch(() => ({ error: words.gone }))).error ?? "";
   return !refusal;
 }
 
@@ -112,11 +112,11 @@ function gauges({ sharpness, level, clipped, flicker }) {
 
 function classRow({ name, count, passes, photos }, showing) {
   const box = Object.assign(make("input", ""), { type: "checkbox", checked: passes });
-  box.onchange = () => act("keep", { name, on: box.checked });
+  box.onchange = async () => (await act("keep", { name, on: box.checked })) || drawn.delete("classes");
   const show = name === showing
     ? button(words.done, "main", () => act("show"))
     : button(words.more, "", () => act("show", { name }));
-  const title = make("div", "", make("b", "", name), make("div", "quiet", `${number(count)} ${words.photos}`));
+  const title = make("div", "", make("b", "", name), make("div", "quiet", count === 1 ? `1 ${words.photo}` : `${number(count)} ${words.photos}`));
   const strip = make("div", "strip", ...photos.map(({ photo, picture }) => figure({ photo }, picture)));
   return make("li", "", title, make("label", "", box, words.passes), show, strip);
 }

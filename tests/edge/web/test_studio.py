@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
+from edge.commands.watch import _models
 from edge.errors import SortbinError
 from edge.inference.model_file import load
 from edge.photo_set import list_photos
@@ -81,7 +82,8 @@ def photo_counts(folder):
 
 def test_objects_laid_by_hand_are_taken_once_and_the_model_labels_them(studio, tmp_path):
     show(studio, "Maduro", handful(RED))
-    show(studio, "verde", handful(RED))  # not yet swept away
+    look(studio, belt(width=640, height=480))  # a hand hides them
+    show(studio, "verde", handful(RED))  # and they are not yet swept away
     look(studio, belt(width=640, height=480))
     show(studio, "verde", oval(handful(GREEN, 60), 0, 430, (120, 140, 200), (90, 35)))  # with a hand
     assert photo_counts(tmp_path) == {"Maduro": 12, "verde": 12}
@@ -93,7 +95,10 @@ def test_objects_laid_by_hand_are_taken_once_and_the_model_labels_them(studio, t
     studio.correct(Order("", photo=state["studio"]["classes"][0]["photos"][0]["photo"]))
     assert (photo_counts(tmp_path), len(list(tmp_path.glob("removed/*")))) == ({"Maduro": 12, "verde": 11}, 1)
     studio.keep(Order("verde", on=True))
-    assert load(tmp_path / "model.sortbin").model.keep == ("Maduro", "verde")
+    studio.keep(Order("Maduro", on=False))
+    with pytest.raises(SortbinError, match="must pass"):
+        studio.keep(Order("verde", on=False))
+    assert load(tmp_path / "model.sortbin").model.keep == ("verde",)
     assert [each["count"] for each in reopened(tmp_path).state()["studio"]["classes"]] == [12, 11]
 
 
@@ -145,6 +150,20 @@ def test_a_clip_loops_and_each_object_counts_once_a_round(tmp_path, classifier):
         cv2.imwrite(str(tmp_path / f"{index}.png"), oval(belt(), 20 * index - 40, 100, RED))
     studio = Studio(sources.Loop(tmp_path, 1000), album.Album(tmp_path / "own"), classifier, classifier)
     assert look(studio, None, 63)["counts"] == [{"label": "ripe", "count": 3, "rejected": False}]
+    studio.show(Order("ripe"))
+    look(studio, None, 63)
+    assert photo_counts(tmp_path / "own") == {"ripe": 1}
+
+
+def test_a_model_that_was_added_to_is_there_next_time(studio, tmp_path, model_path):
+    first = Studio(sources.Webcam(0), own := album.Album(tmp_path), *_models(own, model_path))
+    show(first, "blue", handful((150, 40, 20)))
+    show(first, "stray", noisy(oval(belt(width=640, height=480), 155, 155, GREEN)))
+    first.train(Order())
+    assert "more of stray" in first.state()["notes"][0]
+    for given in (model_path, None):
+        classifier, base = _models(album.Album(tmp_path), given)
+        assert set(classifier.model.classes) == {"blue", *base.model.classes}
 
 
 def test_watching_a_webcam_needs_nothing_of_linux():
