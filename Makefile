@@ -10,7 +10,8 @@ demo: $(READY)
 	$(BIN)/sortbin demo
 
 test: $(READY) .venv/hardware
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not real_time'
+	$(BIN)/pytest -m real_time
 
 lint: $(READY)
 	$(BIN)/ruff check .

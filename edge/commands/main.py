@@ -10,6 +10,7 @@ import click
 from edge.errors import SortbinError
 
 _GROUP = "sortbin.commands"
+_WITHOUT_SCIPY = ("bench", "classify", "inspect", "push", "replay", "run")
 _HOST_ONLY = "PIL flatbuffers jinja2 joblib matplotlib pillow_heif scipy sklearn threadpoolctl yaml"
 _EXTRAS = dict.fromkeys(_HOST_ONLY.split(), "host") | dict.fromkeys(("starlette", "uvicorn"), "web")
 
@@ -39,7 +40,11 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="sortbin")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """An optical sorter: photos in, model out, valves firing on time. Try 'sortbin demo'."""
+    if ctx.invoked_subcommand in _WITHOUT_SCIPY and "numba" not in sys.modules:
+        # Where scipy is installed, numba would load linear algebra that no kernel uses: 30 MB, and a fifth of a second.
+        sys.modules.setdefault("scipy.linalg", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a class name may not fit the terminal's encoding

@@ -50,9 +50,6 @@ def run(
         raise SortbinError("'run' needs Linux. Try 'sortbin demo'.")
     if not sim and any(map(_given, ("photos", "rate", "seed", "scene", "group_by"))):
         raise SortbinError("--photos, --rate, --seed, --scene and --group-by are for the virtual rig. Add --sim.")
-    if "numba" not in sys.modules:
-        # Where scipy is installed, numba would load 30 MB of linear algebra that no kernel uses.
-        sys.modules.setdefault("scipy.linalg", None)  # type: ignore[arg-type]
     from edge.console.desk import Desk
     from edge.console.port import Port
     from edge.console.session import Session

@@ -129,6 +129,7 @@ def test_demo_needs_nothing_and_writes_a_video(sortbin, tmp_path):
     assert cv2.VideoCapture(str(tmp_path / "belt.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) > 120
 
 
+@pytest.mark.real_time
 def test_demo_in_real_time_ejects_through_the_valve_process(sortbin, model_path):
     result = json.loads(sortbin("demo", "--model", model_path, "--seconds", 1, "--real-time", "--json").stdout)
     assert result["fed"] > 50

@@ -14,6 +14,8 @@ from edge.virtual.wire import bank_path
 from tests.pictures import RIG_FILE
 from tests.running import Running
 
+pytestmark = pytest.mark.real_time
+
 FEEDER, ALARM = 27, 4
 
 

@@ -16,6 +16,8 @@ from edge.virtual.wire import bank_path
 from tests.pictures import RIG_FILE
 from tests.running import SORTBIN, Running
 
+pytestmark = pytest.mark.real_time
+
 
 @pytest.fixture
 def practice(tmp_path, sortbin, model_path):

@@ -15,6 +15,8 @@ from edge.valves.outputs import ValvesDeadError
 from edge.valves.timetable import Limit
 from edge.virtual.wire import EDGE, open_bank, wired
 
+pytestmark = pytest.mark.real_time
+
 VALVE, FEEDER, ALARM = 17, 27, 4
 
 

@@ -64,6 +64,7 @@ def test_it_fits_a_phone_in_spanish_and_a_class_name_stays_text(tmp_path):
         assert "40" in page.inner_text("#problems p")
 
 
+@pytest.mark.real_time
 def test_a_running_bin_shows_its_lot_and_cannot_be_driven(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"http://127.0.0.1:{free.getsockname()[1]}/"
