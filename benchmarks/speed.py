@@ -113,6 +113,9 @@ def photos(folder: Path) -> None:
     for count in (40, 400, 4000, 40_000):
         write_drawn_photos(own := folder / str(count), count // 4, 0)
         model = folder / "model.sortbin"
+        if not last:  # so that compiling is not timed
+            command("train", own, "-o", model)
+            command("evaluate", model, own)
         for words in (["train", own, "-o", model], ["evaluate", model, own]):
             seconds, megabytes = command(*words)
             report(f"{words[0]}, {count} photos, s", seconds, most=_ABOUT_TEN * last.get(words[0], np.inf))
