@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -111,7 +112,8 @@ def console(folder: Path) -> None:
 def photos(folder: Path) -> None:
     last: dict[str, float] = {}
     for count in (40, 400, 4000, 40_000):
-        write_drawn_photos(own := folder / str(count), count // 4, 0)
+        with ProcessPoolExecutor(1) as apart:  # a command's peak memory would include that of this process
+            apart.submit(write_drawn_photos, own := folder / str(count), count // 4, 0).result()
         model = folder / "model.sortbin"
         if not last:  # so that compiling is not timed
             command("train", own, "-o", model)
