@@ -21,7 +21,7 @@ from edge.photo_set import list_photos, pictures_in
 from edge.virtual.scene import Feed, Scene
 from edge.virtual.sprites import Sprite, cut_out
 from edge.vision.finder import Finder, whole
-from edge.vision.sizing import Product
+from edge.vision.sizing import ROUNDED
 from models.photos import read_photo
 from tests.bins import Bin
 
@@ -138,7 +138,7 @@ def teaching(bench: Bench) -> None:
 
 def stills(bench: Bench) -> None:
     pictures = [cv2.imread(str(path)) for path in pictures_in(bench.data / "rig-stills" / "one")]
-    finder = Finder(from_frames(pictures), Product(rounded=True, aspect=1.3, largest=1.8))
+    finder = Finder(from_frames(pictures), ROUNDED)
     counts = np.array([len(whole(finder.find(picture))) for picture in pictures])
     report(f"of {len(counts)} stills, with exactly one object", float(np.mean(counts == 1)), least=0.95)
 

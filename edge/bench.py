@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from edge.cameras.camera import Frame
 from edge.grader import Grader
-from edge.inference.model import Classifier
+from edge.inference.classifier import Classifier
 from edge.rig import REFERENCE
 from edge.virtual.scene import Feed, Optics, Scene
 from edge.virtual.stopwatch import Stopwatch

@@ -14,6 +14,14 @@ class DamagedError(SortbinError):
     """A stored file that can never be read again."""
 
 
+def refuse_newer(what: object, version: int, known: int) -> None:
+    """`what` names something stored, and `known` is the newest format of it that this release reads."""
+    if version > known:
+        raise SortbinError(
+            _("{} has format {}, and this sortbin reads up to {}. Update sortbin.", what, version, known)
+        )
+
+
 def printable(text: object) -> str:
     """Return text that cannot steer a terminal."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from calibration.background import from_frames
-from edge.inference.crowding import allow_for_crowding
-from edge.inference.model import UNKNOWN, Model
+from edge.errors import SortbinError
+from edge.inference.model import Model
 from edge.inference.model_file import load
 from edge.inference.surface_model import DEFECT, Inspector, defects_of
-from edge.jit import kernel
 from edge.surface.strips import has_stripes
+from edge.vision.blobs import MAX_OBJECTS
 from edge.vision.finder import Finder, as_frame, whole
 from edge.vision.stills import find_in_photo
 
@@ -29,14 +29,6 @@ class FoundDefect(NamedTuple):
     label: str
     confidence: float
     kind: str  # dark or light
-
-
-@kernel
-def _decide(scores: np.ndarray, blobs: np.ndarray, unknown: int, labels: np.ndarray, confidences: np.ndarray) -> None:
-    allow_for_crowding(scores, blobs, unknown)
-    for row, blob in enumerate(blobs):
-        best = scores[row].argmax()
-        labels[row], confidences[row] = (unknown, 1.0) if blob["is_clump"] else (best, float(scores[row, best]))
 
 
 class Grader:
@@ -57,7 +49,6 @@ class Grader:
         if isinstance(self.model, Model):
             self._offset_mm, product = self.model.offset_at(mm_per_px), self.model.product_at(self.mm_per_px)
             self._finder = None if background is None else Finder(from_frames([as_frame(background)]), product)
-            self._labels = np.array([*self.model.classes, UNKNOWN], object)
 
     def grade(self, frame: np.ndarray) -> list[Found] | list[FoundDefect]:
         """Return the objects that are wholly in view. A clump that cannot be split is one `unknown`."""
@@ -68,13 +59,10 @@ class Grader:
             finder, blobs = find_in_photo(frame, model.product_at(self.mm_per_px))
         else:
             finder, blobs = self._finder, whole(self._finder.find(frame))
-        patches = finder.cut(blobs, model.patch_px, self.mm_per_px).widened(self._offset_mm)
-        scores = self._classifier.classify(self._classifier.measure(patches))
-        labels, confidences = np.empty(len(blobs), np.intp), np.empty(len(blobs))
-        _decide(scores, blobs, len(model.classes), labels, confidences)
-        rows = zip(
-            zip(*patches.box.T.tolist(), strict=True), self._labels[labels].tolist(), confidences.tolist(), strict=True
-        )
+        if len(blobs) > MAX_OBJECTS:
+            raise SortbinError(f"There are {len(blobs)} objects in view, and the limit is {MAX_OBJECTS}. Show fewer.")
+        patches, scores = self._classifier.judge(finder, blobs, self.mm_per_px, self._offset_mm)
+        rows = zip(zip(*patches.box.T.tolist(), strict=True), *self._classifier.name(scores, blobs), strict=True)
         return list(map(tuple.__new__, repeat(Found), rows))  # as Found(*row), with no Python for each
 
     def _inspect(self, inspector: Inspector, frame: np.ndarray) -> list[FoundDefect]:

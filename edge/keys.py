@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 
 from edge.errors import SortbinError, suggest
-from edge.files import Record, as_record, as_table
 from edge.phrases import _
+from edge.settings import Record, as_record, as_table
 from edge.typed import Words, folded, parse_number
 
 Table = dict[str, Any]

@@ -12,6 +12,8 @@ from edge.errors import SortbinError
 from edge.files import natural_order
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".heif")
+MAX_PIXELS = 120_000_000
+MAX_PHOTO_BYTES = 512 << 20
 _LITTER = ("__MACOSX", "@eaDir")
 _PARTS = (("train", "training"), ("val", "valid", "validation"), ("test", "testing"))
 _LAYOUT = "Give a folder that holds one folder of photos for each class."
@@ -37,7 +39,8 @@ class Photo:
         return [box.label for box in self.boxes] or [self.label]
 
     def fingerprint(self) -> int:
-        return int.from_bytes(hashlib.sha256(self.path.read_bytes()).digest()[:8])
+        with self.path.open("rb") as file:
+            return int.from_bytes(hashlib.file_digest(file, "sha256").digest()[:8])
 
 
 def class_name(text: str) -> str:
@@ -110,3 +113,7 @@ def list_photos(folder: Path) -> list[Photo]:
     if not photos:
         raise SortbinError(f"{folder} has no class folders. {_LAYOUT}")
     return photos
+
+
+def too_large(path: Path) -> SortbinError:
+    return SortbinError(f"The picture {path} is over {MAX_PIXELS // 10**6} megapixels. Make it smaller.")

@@ -48,7 +48,7 @@ def reason(error: BaseException) -> str:
 
 @cache
 def catalogue(language: str) -> dict[str, dict[str, str]]:
-    if language == ENGLISH:
+    if language not in LANGUAGES[1:]:  # a backup may name one that this release lacks
         return {"words": {}, "sentences": {}}
     return tomllib.loads((_FOLDER / f"{language}.toml").read_text(encoding="utf-8"))
 

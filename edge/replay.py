@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from calibration.background import Background, from_frames
 from edge.cameras.camera import Frame
 from edge.cameras.clip import Clip
-from edge.inference.model import Classifier
+from edge.inference.classifier import Classifier
 from edge.inference.surface_model import Inspector
 from edge.rig import Control, Rig
-from edge.sorting.loop import Troubles
+from edge.sorting.base import Troubles
 from edge.sorting.modes import sorter_for
 from edge.sorting.routing import PASS
 from edge.sorting.surface_loop import SurfaceSorter

@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, structs
 
 from calibration.geometry import Direction, View
-from edge.errors import SortbinError
-from edge.files import Settings, read_toml
+from edge.cameras.kinds import KINDS
 from edge.phrases import _
+from edge.settings import Settings, read_toml
 from edge.valves.timetable import Limit
 
 Pin = Annotated[int, Meta(ge=0, le=27)]
@@ -51,7 +51,7 @@ class Outlet(Settings, frozen=True, kw_only=True):
 
 
 class CameraSettings(Settings, frozen=True):
-    kind: Literal["picamera2", "usb", "gstreamer"] = "picamera2"
+    kind: Literal[*KINDS] = "picamera2"  # type: ignore[valid-type]
     device: Annotated[int, Meta(ge=0, le=63)] = 0
     width_px: Annotated[int, Meta(ge=64, le=4096)] = 640
     height_px: Annotated[int, Meta(ge=64, le=4096)] = 480
@@ -169,39 +169,3 @@ BOARD_REFERENCE = Rig(REFERENCE.belt, (Outlet(name="marker", distance_mm=300, pi
 
 def load_rig(path: Path) -> Rig:
     return read_toml(path, Rig, RIG_FILE)
-
-
-def safely_wired(rig: Rig) -> Rig:
-    """Return the rig, but refuse what is fine on paper, and not safe on a machine."""
-    control = rig.control
-    if control.feeder_pin is None:
-        raise SortbinError(
-            _(
-                "The rig file has no feeder_pin under [control], so a fault could not stop the product. Add one, "
-                'or write feeder_pin = "none" to run without.'
-            )
-        )
-    for pin in [*rig.limits, *control.pins]:
-        if pin in (14, 15):
-            raise SortbinError(_("The rig file uses pin {}, which the serial console needs. Choose another.", pin))
-        if pin in (0, 1):
-            raise SortbinError(_("The rig file uses pin {}, which the board reads at power-up. Choose another.", pin))
-        if pin < 9 and (pin in rig.limits or pin == control.feeder):
-            raise SortbinError(
-                _(
-                    "The rig file has a valve or the feeder on pin {}, which is high at power-up and would switch it "
-                    "on. Use 9 to 13 or 16 to 27.",
-                    pin,
-                )
-            )
-    return rig
-
-
-def with_feeder(rig: Rig) -> Rig:
-    """Return a rig as the virtual machine is wired: it always has a feeder, on a spare pin if none is named."""
-    if rig.control.feeder is not None:
-        return rig
-    spare = {*range(2, 14), *range(16, 28)} - {*rig.limits, *rig.control.pins}
-    if not spare:
-        raise SortbinError(_("The rig file leaves no pin for the virtual rig's feeder. Free one."))
-    return structs.replace(rig, control=structs.replace(rig.control, feeder_pin=max(spare)))

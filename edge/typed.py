@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Iterable
 
 from edge.errors import SortbinError, suggest
+from edge.names import safe_name
 from edge.phrases import ENGLISH, LANGUAGES, _, catalogue, recalled
 
-_NUMBER = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+))(?:%|mm|ms|mb|us|s)?", re.ASCII | re.IGNORECASE)
+_NUMBER = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d\d?)?)(?:%|mm|ms|mb|us|s)?", re.ASCII | re.IGNORECASE)
 _WORD = re.compile(r'["“”]([^"“”]*)["“”]|(\S+)')
 
 
@@ -41,15 +42,6 @@ def parse_number(text: str) -> float | None:
         whole, fraction = match[1].split(",")
         raise SortbinError(_("{} could be two numbers. Type {} or {}.", text, whole + fraction, f"{match[1]}0"))
     return float(match[1].replace(",", "."))
-
-
-def safe_name(typed: str) -> str:
-    """Return a name if it is safe for a folder on any system."""
-    name = unicodedata.normalize("NFC", typed)
-    plain = name.isprintable() and not re.search(r'[<>:"/\\|?*\ufffd]|^[. ]|[. ]$', name)
-    if not plain or not 0 < len(name) <= 40 or re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name):
-        raise SortbinError(_("Give a name of up to 40 letters, digits, spaces and hyphens."))
-    return name
 
 
 class Words:

@@ -11,10 +11,9 @@ from calibration.geometry import View
 from edge.errors import SortbinError
 from edge.files import replacing
 from edge.rig import Outlet
+from edge.sorting.in_view import in_view
 from edge.sorting.loop import Sorter
-from edge.sorting.routing import PASS
 from edge.sorting.surface_loop import SurfaceSorter
-from edge.sorting.tracks import NONE
 
 KEPT, EJECTED, UNJUDGED, AIR, INK = (40, 150, 20), (30, 30, 230), (110, 110, 110), (255, 170, 0), (30, 30, 30)
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
@@ -65,18 +64,10 @@ def draw_box(
 
 
 def draw_tracks(picture: np.ndarray, sorter: Sorter | SurfaceSorter) -> None:
-    if isinstance(sorter, SurfaceSorter):
-        for flaw in sorter.flaws.open:
-            (across_mm, run_mm), kind = flaw.centre_mm, flaw.defect.kind
-            draw_box(picture, sorter.view, (sorter.place_mm - run_mm, across_mm), flaw.size_mm[::-1], EJECTED, kind, 2)
-        return
-    for track in sorter.tracker.tracks[sorter.tracker.tracks["spot"] != NONE]:
-        label, text, colour = int(track["scores"].argmax()), str(track["number"]), UNJUDGED
-        if track["views"]:
-            text += f" {sorter.classifier.model.labels[label]}"
-            colour = KEPT if sorter.route[label] == PASS else EJECTED
-        size_mm = track["motion"]["length_mm"] * 1.15, track["motion"]["width_mm"] * 1.15
-        draw_box(picture, sorter.view, (track["last_along_mm"], track["last_across_mm"]), size_mm, colour, text)
+    for each in in_view(sorter):
+        colour = EJECTED if each.rejected else KEPT if each.label else UNJUDGED
+        text = f"{each.number} {each.label}" if isinstance(sorter, Sorter) else each.label
+        draw_box(picture, sorter.view, each.centre_mm, each.size_mm, colour, text)
 
 
 def draw_nozzles(picture: np.ndarray, view: View, outlet: Outlet, along_mm: float, blowing: set[int]) -> None:

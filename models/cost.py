@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from edge.inference.model import Classifier, UsualSize
+from edge.inference.classifier import Classifier
+from edge.inference.model import UsualSize
 from edge.virtual.drawn import BELT_BGR
 from edge.vision.backdrop import from_photo
 from edge.vision.features import Measurer

@@ -10,10 +10,11 @@ import numpy as np
 from joblib import delayed
 from threadpoolctl import threadpool_limits
 
-from edge.errors import SortbinError
+from edge.errors import SortbinError, printable
 from edge.inference.confusion import NOT_FOUND
-from edge.inference.model import MAX_CLASSES, UNKNOWN
+from edge.inference.model import UNKNOWN
 from edge.inference.novelty import Novelty
+from edge.inference.stage import MAX_CLASSES
 from edge.photo_set import Photo
 from edge.teaching.lessons import novelty_of
 from edge.teaching.variations import jitter
@@ -50,7 +51,7 @@ class Options:
 
     @property
     def recipe_name(self) -> str:
-        return self.recipe.replace("\\", "/").rpartition("/")[2]
+        return printable(self.recipe.replace("\\", "/").rpartition("/")[2])
 
 
 class Course:

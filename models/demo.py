@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 import cv2
 
 from edge.errors import SortbinError
-from edge.inference.model import Classifier
+from edge.inference.classifier import Classifier
 from edge.inference.surface_model import Inspector
 from edge.photo_set import Photo, group_names, held_back, list_photos, parts_of, pictures_under
 from edge.rig import Rig

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge.errors import SortbinError
+from edge.inference.classifier import Classifier
 from edge.inference.fusion import add_view
-from edge.inference.model import UNKNOWN, Classifier, Model, chain, only_rules_for
+from edge.inference.model import UNKNOWN, Model
+from edge.inference.stages import chain, only_rules_for
 from edge.photo_set import Photo, group_names
 from edge.sorting.routing import known_classes
 from edge.vision.features import Measurer

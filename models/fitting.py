@@ -6,8 +6,8 @@ from typing import Any, cast
 import numpy as np
 
 from edge.inference.features import Features
-from edge.inference.model import AnyStage, chain, only_rules_for
 from edge.inference.scaling import Leading, Logistic, ZScore
+from edge.inference.stages import AnyStage, chain, only_rules_for
 from edge.vision.features import NOISE_OF
 from edge.vision.fixed import ONE
 from models.learners import Learner

@@ -108,7 +108,7 @@ def ungrouped(photos: Sequence[Photo]) -> list[Caution]:
     message = (
         f"Many names begin alike, such as {Counter(starts).most_common(1)[0][0]}_. If they show one object or tray"
     )
-    return [Caution("groups", f"{message}, the score is too high. Add --group-by '^[^_]+'.")]
+    return [Caution("groups", f'{message}, the score is too high. Add --group-by "^[^_]+".')]
 
 
 def interval(held_out: Report, groups: np.ndarray) -> tuple[float, float]:

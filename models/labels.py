@@ -44,7 +44,7 @@ def _in_shares(label: object, edges: Sequence[float], stated: tuple[int, int], p
     xs, ys = [edges[0] / width, edges[2] / width], [edges[1] / height, edges[3] / height]
     if is_turned and width != height and (width > height) == (stored[0] > stored[1]):
         xs, ys = ([1 - n if flip else n for n in way] for way, flip in zip((ys, xs), _TURNS[orientation], strict=True))
-    if not str(label).strip() or not (0 < max(xs) > min(xs) < 1 and 0 < max(ys) > min(ys) < 1):
+    if label is None or not str(label).strip() or not (0 < max(xs) > min(xs) < 1 and 0 < max(ys) > min(ys) < 1):
         raise ValueError(f"a box of {photo.name} has no name, is empty, or lies outside it")
     return Box(class_name(str(label).strip()), (min(xs), min(ys), max(xs), max(ys)))
 
@@ -81,6 +81,7 @@ def _coco(folder: Path, photos: Sequence[Path]) -> dict[Path, tuple[Box, ...]]:
         by_name[_key(photo.name)].append(photo)
     for path in (each for each in dict.fromkeys(files) if not each.name.startswith(".")):
         if b'"annotations"' not in (content := read_bytes(path, "label file", _MAX_BYTES)):
+            _refuse_empty(content, path)
             continue
         try:
             found |= _coco_boxes(json.loads(content), by_name)
@@ -88,6 +89,12 @@ def _coco(folder: Path, photos: Sequence[Path]) -> dict[Path, tuple[Box, ...]]:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise SortbinError(f"{path} is not a COCO file that can be used: {cause}. Export it again.") from None
     return found
+
+
+def _refuse_empty(content: str | bytes, path: Path) -> None:
+    """A failed export leaves such a file, and the photos would then be taken for one class."""
+    if not content.strip():
+        raise SortbinError(f"The label file {path} is empty. Export it again, or remove it.")
 
 
 def _key(name: str) -> str:
@@ -101,7 +108,7 @@ def _coco_boxes(document: Any, by_name: dict[str, list[Path]]) -> dict[Path, tup
         {},
     )
     for each in document["annotations"]:
-        drawn[str(each["image_id"])] += [] if each.get("iscrowd") else [each]
+        drawn[str(each["image_id"])] += [] if int(each.get("iscrowd") or 0) else [each]
     for image in document["images"]:
         parts = [_key(part) for part in PureWindowsPath(image["file_name"]).parts if part != ".."]
         named = by_name.get(parts[-1], [])
@@ -124,24 +131,25 @@ def _yolo_names(folder: Path) -> dict[str, str] | None:
         for each in visible(place)
         if each.name.casefold() in _NAME_FILES or each.suffix.lower() in _YAML
     ):
-        text = read_text(path, "list of classes")
+        text = read_text(path, "list of classes").replace("\N{NO-BREAK SPACE}", " ")
         if path.suffix.lower() in _YAML and "names:" not in text:
+            _refuse_empty(text, path)
             continue
         try:
-            names = yaml.safe_load(text)["names"] if path.suffix.lower() in _YAML else text.strip().splitlines()
-            return {
-                str(n): str(name).strip()
-                for n, name in (names.items() if isinstance(names, dict) else enumerate(names))
-                if str(name).strip()
-            }
-        except (yaml.YAMLError, KeyError, TypeError):
+            # Every value stays a word: a class may be called no, or 1.10.
+            is_yaml = path.suffix.lower() in _YAML
+            names = yaml.load(text, yaml.BaseLoader)["names"] if is_yaml else text.strip().splitlines()
+            numbered = enumerate(names) if isinstance(names, list) else names.items()
+            return {str(n): name.strip() for n, name in numbered if name.strip()}
+        except yaml.YAMLError as error:
+            line = f" at line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
+            raise SortbinError(f"{path} is not valid YAML{line}. Indent with spaces, and not tabs.") from None
+        except (KeyError, TypeError, AttributeError, RecursionError):
             raise SortbinError(f"{path} has no list of names. Add one, such as names: [ripe, unripe].") from None
     return None
 
 
 def _named(box: Box, names: dict[str, str] | None, path: Path) -> Box:
     if names is not None and box.label not in names:
-        raise SortbinError(
-            f"{path} has the class {box.label}, and the list of classes names only {len(names)}. Add it."
-        )
+        raise SortbinError(f"{path} has the class {box.label}, which has no name in the list of classes. Add it.")
     return box._replace(label=class_name(names[box.label])) if names else box

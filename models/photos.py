@@ -14,10 +14,10 @@ from PIL import ExifTags, Image, ImageCms, ImageOps
 from pillow_heif import register_heif_opener
 
 from edge.errors import SortbinError
+from edge.photo_set import MAX_PIXELS, too_large
 from edge.vision.finder import MAX_FRAME_PX, MIN_FRAME_PX
 
 WORKING_PX = 2048  # larger photos are reduced, since no patch needs more
-MAX_PIXELS = 120_000_000
 
 register_heif_opener()
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # MAX_PIXELS is the limit
@@ -51,7 +51,7 @@ def _opened(path: Path) -> Iterator[Image.Image]:
     except FileNotFoundError:
         raise SortbinError(f"There is no photo {path}.") from None
     except Image.DecompressionBombError:
-        raise SortbinError(f"The photo {path} is over {MAX_PIXELS // 10**6} megapixels. Make it smaller.") from None
+        raise too_large(path) from None
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or "it is broken, cut off or not a picture"
         raise SortbinError(f"Cannot read the photo {path}: {cause}. Replace it, or remove it.") from None

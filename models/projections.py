@@ -10,9 +10,9 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from edge.files import Settings
-from edge.inference.model import AnyStage
 from edge.inference.projection import Likeness, Projection
+from edge.inference.stages import AnyStage
+from edge.settings import Settings
 from models.learners.lesson import Positive
 
 Components = Annotated[int, Meta(ge=1, le=256)]

@@ -7,7 +7,10 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from edge.errors import SortbinError, suggest
-from edge.files import as_record, as_table, read_bytes
+from edge.files import read_bytes
+from edge.inference.rules import MAX_RULES
+from edge.settings import as_record, as_table
+from edge.typed import folded
 from edge.vision.features import EVERYDAY, FAMILIES, FAMILY_OF, needs_scale
 from edge.vision.patches import MAX_PATCH_PX, MIN_PATCH_PX
 from models.built_in import BUILT_IN
@@ -36,7 +39,7 @@ class Recipe(Rivalry, frozen=True):
     logistic_spread: Annotated[float, Meta(gt=0, le=100)] = 1.0
     selection: Selection | None = None
     projection: Pca | KernelPca | None = None
-    rule: Annotated[tuple[RuleText, ...], Meta(max_length=32)] = ()
+    rule: Annotated[tuple[RuleText, ...], Meta(max_length=MAX_RULES)] = ()
     grades: tuple[str, ...] | bool = False  # the best first; true takes those kept, and then the rest by name
     views: Annotated[int, Meta(ge=1, le=16)] = 1
     fuse: Literal["mean", "worst"] = "mean"
@@ -78,6 +81,6 @@ def load_recipe(name: str) -> Recipe | SurfaceRecipe:
         raise SortbinError(
             f'The recipe {path} is wrong: expected a [list] of features. For a surface, add mode = "surface".'
         )
-    if table.get("mode", "objects") == "objects":
+    if folded(str(table.get("mode", "objects"))) == "objects":
         return as_record(table, path, Recipe, "recipe")
     return as_record(table, path, SurfaceRecipe, "recipe")

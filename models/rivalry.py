@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from edge.errors import SortbinError
-from edge.files import Settings, as_record
+from edge.settings import Settings, as_record
 from models.learners import Learner
 
 _OF_PHOTOS = (

@@ -8,11 +8,11 @@ from typing import Annotated
 from msgspec import Meta
 
 from edge.errors import SortbinError, suggest
-from edge.files import Settings
 from edge.inference.confusion import NOT_FOUND
 from edge.inference.model import UNKNOWN
 from edge.inference.rules import Rule, Rules
 from edge.photo_set import class_name
+from edge.settings import Settings
 from edge.sorting.routing import known_classes
 from edge.vision.features import FAMILY_OF, needs_scale
 

@@ -9,7 +9,7 @@ from msgspec import Meta
 from scipy.stats import f_oneway
 from sklearn.decomposition import PCA
 
-from edge.files import Settings
+from edge.settings import Settings
 from models.learners.bayes import Bayes
 from models.learners.lesson import Lesson
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from edge.errors import SortbinError
+from edge.inference.model import MAX_NAME
 from edge.photo_set import Photo, class_name, is_part, list_photos, parts_of, pictures_in, pictures_under, visible
 from models.labels import find_boxes
 from models.tables import photos_in_table
@@ -42,13 +43,15 @@ def _read(folder: Path, table: Path | None) -> list[Photo]:
         return list_photos(folder)
     paths, loose = pictures_under(folder), pictures_in(folder)
     has_classes = len({path.relative_to(folder).parts[0] for path in paths if path.parent != folder}) > 1
-    if not table and any((boxes := find_boxes(folder, paths)).values()):
+    if any((boxes := {} if table else find_boxes(folder, paths)).values()):
         if has_classes and 2 * len(boxes) < len(paths):
             advice = "Give all of them boxes, or move those label files away to go by the folders."
             raise SortbinError(f"Only {len(boxes)} of the {len(paths)} photos in {folder} have boxes. {advice}")
         return [Photo(path, boxes[path][0].label, boxes[path]) for path in paths if boxes.get(path)]
     if listed := _listed(folder, paths, table, has_classes):
         return listed
+    if boxes and not has_classes:
+        raise SortbinError(f"The label files in {folder} hold no boxes. Export them again, or move them away.")
     if loose and len(loose) < len(paths) and not has_classes:
         raise SortbinError(f"{folder} has photos both in a class folder and outside it. Give each class a folder.")
     if loose and len(loose) == len(paths):
@@ -83,8 +86,10 @@ def one_spelling(photos: list[Photo]) -> list[Photo]:
     spellings: dict[str, str] = {}
 
     def spelt(name: str) -> str:
-        if not (name := " ".join(name.split())).isprintable():
+        if not ((name := " ".join(name.split())) and name.isprintable()):
             raise SortbinError(f"The class name {name!a} has letters that cannot be read. Rename it.")
+        if len(name) > MAX_NAME:
+            raise SortbinError(f"The class name '{name[:40]}...' is over {MAX_NAME} letters. Shorten it.")
         return spellings.setdefault(name.casefold(), name)
 
     return [

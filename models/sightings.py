@@ -10,14 +10,13 @@ from edge.photo_set import Photo
 from edge.vision.finder import Finder
 from edge.vision.patches import MIN_PATCH_PX, Patches, empty_patches
 from edge.vision.portrait import portrait
-from edge.vision.sizing import ANYTHING, Product
+from edge.vision.sizing import ANYTHING, ROUNDED
 from edge.vision.stills import MOST_OF_ALL, find_in_photo
 
 _SMALLEST, _LARGEST = 0.4, 1.75  # of a tray's usual area; beyond are crumbs, and clumps that could not be parted
 _SURE_OVERLAP, _LEAST_OVERLAP = 0.68, 0.4
 _BOX_REACH = 1.3  # of a box with rounded corners, to the fourth power
 _MOST_PIECES, _JOIN = 6, np.array([-4, -4, 4, 4])
-_ROUNDED = Product(rounded=True, aspect=1.35, largest=1.8)
 
 Ways = tuple[tuple[Finder, np.ndarray], ...]  # of finding objects, each with its blobs
 
@@ -52,7 +51,7 @@ def main_object(pixels: np.ndarray, label: str = "") -> Sighting:
 def sightings_in(photo: Photo, pixels: np.ndarray) -> list[Sighting]:
     finder, blobs = find_in_photo(pixels)
     if photo.boxes:
-        ways = (finder, blobs), find_in_photo(pixels, _ROUNDED)
+        ways = (finder, blobs), find_in_photo(pixels, ROUNDED)
         boxes = np.array([box.in_pixels(pixels.shape) for box in photo.boxes])
         return [_boxed(index, boxes, label, pixels, ways) for index, label in enumerate(photo.labels)]
     if not _is_trayful(blobs, pixels.shape):
@@ -60,7 +59,7 @@ def sightings_in(photo: Photo, pixels: np.ndarray) -> list[Sighting]:
     smaller = blobs[len(blobs) // 3 :]  # the largest may be clumps
     sizes = UsualSize.measure(finder.cut(smaller, 2 * MIN_PATCH_PX, 1.0), 1.0)
     if np.median(sizes[:, 2]) > 0.93:
-        finder, blobs = find_in_photo(pixels, _ROUNDED._replace(aspect=UsualSize.of(sizes).product().aspect))
+        finder, blobs = find_in_photo(pixels, ROUNDED._replace(aspect=UsualSize.of(sizes).product().aspect))
     usual = np.median(blobs["cells"])
     single = blobs[(blobs["cells"] > _SMALLEST * usual) & (blobs["cells"] < _LARGEST * usual)]
     single = np.sort(single, order=["y_px", "x_px"])
@@ -110,7 +109,7 @@ def _boxed(index: int, boxes: np.ndarray, label: str, pixels: np.ndarray, ways: 
             np.broadcast_to(each[cell], cells_of(part).shape) for each in (background.colour, background.corrected)
         )
         belt = Background(next(plain), next(plain), background.noise, (part.shape[1], len(part)))
-        finders = [Finder(belt, product) for product in (_ROUNDED, ANYTHING)]
+        finders = [Finder(belt, product) for product in (ROUNDED, ANYTHING)]
         own = _best_in(edges - (left, top, left, top), tuple((each, each.find(part)) for each in finders))
         if own[0] > max(share, _LEAST_OVERLAP):
             return Sighting(label, part, *own[1:], corner=(left, top))

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
 
 from edge.errors import SortbinError
 from edge.photo_set import Photo, class_name
-from edge.typed import parse_number
+from edge.typed import folded, parse_number
 from edge.vision.features import Measurer
 from edge.vision.fixed import ONE
 from edge.vision.patches import MIN_PATCH_PX
@@ -17,6 +18,8 @@ from models.photos import read_photo
 from models.samples import Progress, Scale
 from models.sightings import main_object
 from models.tables import read_rows
+
+_HEADING = re.compile("diam|size|tama|calibre")
 
 
 @dataclass(frozen=True)
@@ -35,18 +38,35 @@ class Sizes:
         raise SortbinError(f"No name in {self.path} begins the name of a photo, such as {photos[0].path.name}.")
 
 
+def _number(cell: str) -> float | None:
+    return parse_number(cell.replace(" ", ""))
+
+
+def _columns(path: Path, rows: list[list[str]]) -> list[tuple[str, ...]]:
+    """Return the names and the diameters. Those are under such a heading, or else the only numbers beside a name."""
+    columns = [column for column in zip_longest(*rows, fillvalue="") if any(column)]
+    counts = [sum(_number(cell) is not None for cell in column) for column in columns]
+    numeric = [column for column, count in zip(columns, counts, strict=True) if 2 * count > max(counts)]
+    headed = [each for each in numeric if any(_HEADING.search(folded(cell)) for cell in each[:5] if not _number(cell))]
+    sizes = headed or (numeric[-1:] if len(columns) == 2 else numeric)
+    if len(sizes) != 1 or len(columns) < 2:
+        raise SortbinError(f"{path} needs a column of names, and just one of numbers headed diameter_mm.")
+    return [next(column for column in columns if column is not sizes[0]), sizes[0]]
+
+
 def read_sizes(path: Path) -> Sizes:
     """Read rows of a name and a diameter. Above them there may be a title, and one row of headings."""
-    rows = [[cell for cell in row if cell] for row in read_rows(path, "table of sizes")]
     found: dict[str, float] = {}
     has_headings = False
-    for line, row in enumerate(rows, 1):
-        number = parse_number(row[1].replace(" ", "")) if len(row) == 2 else None
-        if number is None and not (row and (found or has_headings)):
-            has_headings |= len(row) == 2
+    for line, (name, cell) in enumerate(zip(*_columns(path, read_rows(path, "table of sizes")), strict=True), 1):
+        number = _number(cell) if name else None
+        if number is None and not ((name or cell) and (found or has_headings)):
+            has_headings |= bool(name and cell)
             continue
-        if number is None or number <= 0 or found.setdefault(class_name(row[0]).casefold(), number) != number:
-            raise SortbinError(f"Line {line} of {path} must be a new name and one diameter in millimetres, not {row}.")
+        if number is None or number <= 0 or found.setdefault(class_name(name).casefold(), number) != number:
+            raise SortbinError(
+                f"Line {line} of {path} must be a new name and one diameter in millimetres, not {[name, cell]}."
+            )
     if not found:
         raise SortbinError(f"{path} has no line with just a name and a diameter in millimetres.")
     return Sizes(path, found)

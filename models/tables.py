@@ -3,13 +3,12 @@
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
 from edge.errors import SortbinError
 from edge.files import read_text
 from edge.photo_set import SUFFIXES, Photo, class_name
-from edge.records.lot_sheet import as_text
 from edge.typed import folded
 
 _HEADINGS = ("class", "label", "clase", "etiqueta", "category", "categoria", "grade", "species", "type")
@@ -24,11 +23,6 @@ def read_rows(path: Path, what: str) -> list[list[str]]:
         return [[cell.strip() for cell in row] for row in lines]
     except csv.Error:
         raise SortbinError(f"{path} is not a CSV file in UTF-8. Save it again as one.") from None
-
-
-def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
-    csv.writer(text := io.StringIO()).writerows(map(as_text, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")
 
 
 def photos_in_table(path: Path, photos: Sequence[Path], must_be_headed: bool = False) -> list[Photo]:

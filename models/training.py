@@ -7,8 +7,9 @@ from functools import cache
 import numpy as np
 
 from edge.errors import SortbinError
+from edge.inference.classifier import Classifier
 from edge.inference.confidence import Calibration
-from edge.inference.model import Classifier, Examples, HeldOut, Model, UsualSize
+from edge.inference.model import Examples, HeldOut, Model, UsualSize
 from edge.inference.rules import Rules
 from edge.photo_set import Photo, group_names
 from edge.sorting.routing import known_classes

@@ -12,7 +12,6 @@ from edge.records.inbox import push
 from edge.records.ledger import Ledger
 from edge.records.memory import Memory
 from edge.records.store import Store
-from edge.rig import safely_wired
 from edge.service.keeper import Keeper
 from edge.service.service import Service
 from edge.service.status import status_of
@@ -21,6 +20,7 @@ from edge.virtual.drawn import draw_cherries
 from edge.virtual.scene import Scene
 from edge.virtual.stepped import SteppedRig
 from edge.virtual.world import Simulation
+from edge.wiring import safely_wired
 from tests.pictures import RIG_FILE
 
 FEEDER, ALARM, LAMP = 27, 4, 5

@@ -10,8 +10,9 @@ import numpy as np
 from edge.cameras.camera import Frame
 from edge.clock import VirtualClock
 from edge.errors import SortbinError
-from edge.photo_set import pictures_in
-from edge.vision.finder import as_frame
+from edge.files import read_bytes
+from edge.photo_set import MAX_PHOTO_BYTES, pictures_in, too_large
+from edge.vision.finder import MAX_FRAME_PX, as_frame
 
 # FFmpeg and OpenCV would print their own complaints beside ours.
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
@@ -19,8 +20,11 @@ getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # OpenCV 4.11 has it at the t
 
 
 def read_frame(path: Path) -> np.ndarray:
-    content = np.fromfile(path, np.uint8)
-    pixels = cv2.imdecode(content, cv2.IMREAD_COLOR) if content.size else None
+    content = np.frombuffer(read_bytes(path, "picture", MAX_PHOTO_BYTES), np.uint8)
+    try:
+        pixels = cv2.imdecode(content, cv2.IMREAD_COLOR) if content.size else None
+    except cv2.error:
+        raise too_large(path) from None
     if pixels is None:
         raise SortbinError(f"Cannot read {path}: it is broken, cut off or not a picture. Replace it, or remove it.")
     return pixels
@@ -57,6 +61,8 @@ class Clip:
             raise SortbinError(
                 f"Cannot read the clip {self.path}: it is broken, cut off or not a video. Copy it again."
             )
+        if max(video.get(cv2.CAP_PROP_FRAME_WIDTH), video.get(cv2.CAP_PROP_FRAME_HEIGHT)) > MAX_FRAME_PX:
+            raise SortbinError(f"The clip {self.path} is over {MAX_FRAME_PX} pixels a side. Make it smaller.")
         return video
 
     def _read_video(self) -> Iterator[np.ndarray]:

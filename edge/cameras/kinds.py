@@ -1,16 +1,19 @@
-"""The cameras that a rig file can name."""
+"""The cameras that a rig file can name. Each is imported only when it is opened."""
 
-import pkgutil
+from typing import TYPE_CHECKING
 
-from edge.cameras.camera import Camera
-from edge.rig import CameraSettings
+from edge.listing import listed
+
+if TYPE_CHECKING:
+    from edge.cameras.camera import Camera
+    from edge.rig import CameraSettings
 
 KINDS = {
-    "picamera2": "edge.cameras.pi:PiCamera",
-    "usb": "edge.cameras.usb:UsbCamera",
-    "gstreamer": "edge.cameras.gstreamer:GstreamerCamera",
+    "picamera2": "pi:PiCamera",
+    "usb": "usb:UsbCamera",
+    "gstreamer": "gstreamer:GstreamerCamera",
 }
 
 
-def open_camera(settings: CameraSettings) -> Camera:
-    return pkgutil.resolve_name(KINDS[settings.kind])(settings)
+def open_camera(settings: "CameraSettings") -> "Camera":
+    return listed("edge.cameras", KINDS[settings.kind])(settings)

@@ -13,7 +13,7 @@ def bench(file: Path | None, frames: int, as_json: bool) -> None:
     """Time a model on this machine, on simulated frames of 320x240 to 1456x1088 with 1 to 300 objects."""
     from edge.bench import CASES, time_case
     from edge.commands.output import print_json, print_table, progress, say
-    from edge.inference.model import Classifier
+    from edge.inference.classifier import Classifier
     from edge.inference.model_file import load
     from edge.rig import BOARD_REFERENCE
     from edge.service.surface_capacity import measure_surface

@@ -17,7 +17,7 @@ def lots(state: Path, sheet: Path | None, as_json: bool) -> None:
     from edge.files import write_bytes
     from edge.records.ledger import INTERRUPTED, Ledger
     from edge.records.lock import is_in_use
-    from edge.records.lot_sheet import as_csv, classes_of, facts_of
+    from edge.records.lot_sheet import classes_of, facts_of, sheet_of
 
     if not state.is_dir():
         raise SortbinError(f"There is no folder {state}. Give the bin's folder with --state.")
@@ -25,7 +25,7 @@ def lots(state: Path, sheet: Path | None, as_json: bool) -> None:
     for lot in () if is_in_use(state) else records:
         lot.running, lot.faults = False, lot.faults + (INTERRUPTED,) * lot.running
     if sheet:
-        write_bytes(sheet, as_csv(records))
+        write_bytes(sheet, sheet_of(records))
     if as_json:
         print_json({"lots": [facts_of(lot) | {"classes": classes_of(lot)} for lot in records]})
     elif not records:

@@ -1,18 +1,30 @@
 """The `sortbin` command. Subcommands join it by entry point, and import what they need only when they run."""
 
 import io
+import json
+import os
 import sys
-from importlib.metadata import entry_points
+from importlib.metadata import distribution, entry_points
 from typing import Any
 
 import click
 
-from edge.errors import SortbinError
+from edge.errors import SortbinError, printable
+from edge.photo_set import MAX_PIXELS
 
 _GROUP = "sortbin.commands"
 _WITHOUT_SCIPY = ("bench", "classify", "inspect", "push", "replay", "run")
 _HOST_ONLY = "PIL flatbuffers jinja2 joblib matplotlib pillow_heif scipy sklearn threadpoolctl yaml"
 _EXTRAS = dict.fromkeys(_HOST_ONLY.split(), "host") | dict.fromkeys(("starlette", "uvicorn"), "web")
+
+
+def _wanted(extra: str) -> str:
+    """Name an extra by where pip got this sortbin. By its name alone, pip would look on PyPI."""
+    record = json.loads(distribution("sortbin").read_text("direct_url.json") or "{}")
+    url = record.get("url", "ITS_WHEEL_OR_GIT_URL")
+    if vcs := record.get("vcs_info"):
+        url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+    return f'"sortbin[{extra}] @ {url}"'
 
 
 class _Commands(click.Group):
@@ -26,15 +38,17 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except SortbinError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(printable(error)) from None
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:
-            raise click.ClickException(f"{error.strerror or error}: {error.filename or 'while writing'}.") from None
+            raise click.ClickException(
+                printable(f"{error.strerror or error}: {error.filename or 'while writing'}.")
+            ) from None
         except ModuleNotFoundError as error:
             if not (extra := _EXTRAS.get((error.name or "").partition(".")[0])):
                 raise
-            advice = f"From sortbin's folder, run: pip install '.[{extra}]'"
+            advice = f"Run: pip install {_wanted(extra)}"
             raise click.ClickException(f"'{ctx.invoked_subcommand}' needs the {extra} tools. {advice}") from None
 
 
@@ -46,5 +60,6 @@ def main(ctx: click.Context) -> None:
     if ctx.invoked_subcommand in _WITHOUT_SCIPY and "numba" not in sys.modules:
         # Where scipy is installed, numba would load linear algebra that no kernel uses: 30 MB, and a fifth of a second.
         sys.modules.setdefault("scipy.linalg", None)  # type: ignore[arg-type]
+    os.environ["OPENCV_IO_MAX_IMAGE_PIXELS"] = str(MAX_PIXELS)  # which it reads once, as it is imported
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a class name may not fit the terminal's encoding

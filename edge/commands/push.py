@@ -15,11 +15,13 @@ def push(file: Path, card: Path, rig: Path | None) -> None:
     """Check a model or a backup, and write it to the boot partition of a bin's card."""
     from edge.commands.output import say, warn
     from edge.errors import SortbinError
-    from edge.files import parse_toml, read_bytes
+    from edge.files import read_bytes
     from edge.inference.model_file import MAX_BYTES, parse
     from edge.records import backup, inbox
     from edge.records.memory import check_pair
-    from edge.rig import Rig, safely_wired
+    from edge.rig import Rig
+    from edge.settings import parse_toml
+    from edge.wiring import safely_wired
 
     if file.suffix.casefold() == inbox.BACKUP_SUFFIX:
         if rig:

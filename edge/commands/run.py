@@ -57,10 +57,11 @@ def run(
     from edge.records.lock import sole_use_of
     from edge.records.memory import Memory
     from edge.records.store import Store
-    from edge.rig import RIG_FILE, safely_wired
+    from edge.rig import RIG_FILE
     from edge.service import runner
     from edge.service.keeper import Keeper
     from edge.service.mailbox import Mailbox
+    from edge.wiring import safely_wired
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("edge").setLevel(logging.INFO)

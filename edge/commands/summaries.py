@@ -7,7 +7,7 @@ from edge.commands.output import print_table, say, warn
 from edge.inference.confusion import Confusion
 from edge.inference.sights import Discs
 from edge.inference.surface_model import SurfaceModel
-from edge.sorting.loop import Troubles
+from edge.sorting.base import Troubles
 
 _TROUBLES = {
     "late_shots": "Shots too late to fire: {}. Move the nozzles further from the camera, or slow the belt.",

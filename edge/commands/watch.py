@@ -11,7 +11,7 @@ from edge.commands import options
 from edge.errors import SortbinError
 
 if TYPE_CHECKING:
-    from edge.inference.model import Classifier
+    from edge.inference.classifier import Classifier
     from edge.watching.album import Album
 
 _SIM_RATE = 8.0
@@ -101,7 +101,7 @@ def _models(album: "Album", given: Path | None) -> tuple["Classifier | None", "C
 
 
 def _load(path: Path) -> "Classifier":
-    from edge.inference.model import Classifier
+    from edge.inference.classifier import Classifier
     from edge.inference.model_file import load
 
     if not isinstance(classifier := load(path), Classifier):

@@ -9,7 +9,8 @@ from typing import Protocol, TypeVar
 from edge.clock import SECOND_NS, Clock
 from edge.console.talk import WAIT, Talk
 from edge.errors import SortbinError
-from edge.inference.model import Classifier, Model
+from edge.inference.classifier import Classifier
+from edge.inference.model import Model
 from edge.phrases import _
 from edge.records.index import Index
 from edge.records.lot import CHANGE

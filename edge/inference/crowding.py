@@ -20,3 +20,13 @@ def allow_for_crowding(scores: np.ndarray, blobs: np.ndarray, unknown: int) -> N
             total = own.sum()
             for label in range(len(own)):
                 own[label] /= total
+
+
+@kernel
+def choose_labels(
+    scores: np.ndarray, blobs: np.ndarray, unknown: int, labels: np.ndarray, confidences: np.ndarray
+) -> None:
+    """A clump is unknown, whatever its scores."""
+    for row, blob in enumerate(blobs):
+        best = scores[row].argmax()
+        labels[row], confidences[row] = (unknown, 1.0) if blob["is_clump"] else (best, float(scores[row, best]))

@@ -10,4 +10,6 @@ class Features(Stage, frozen=True, tag="features"):
     def build(self, inputs: int) -> tuple[Run, int]:
         if unknown := [name for name in self.names if name not in FAMILY_OF]:
             raise ValueError(f"it needs the feature '{unknown[0]}', which this version of sortbin lacks")
+        if not 0 < len(self.names) == len(set(self.names)):
+            raise ValueError("it must name some features, each once")
         return Measurer(self.names), len(self.names)

@@ -7,7 +7,7 @@ from edge.jit import kernel
 
 
 class Forest(Stage, frozen=True, tag="forest"):
-    """A row goes to a node's first child if its input is at most the limit. Children come after their parent."""
+    """A row goes to a node's first child if its input is at most the limit. Children follow it in its own tree."""
 
     roots: np.ndarray  # int32 [trees]
     nodes: np.ndarray  # int32 [nodes, (input, first child, second child)]; a leaf's input is negative
@@ -18,9 +18,11 @@ class Forest(Stage, frozen=True, tag="forest"):
         count, classes = self.limits.size, self.votes.size // max(self.limits.size, 1)
         roots, nodes = expect(self.roots, np.int32, max(self.roots.size, 1)), expect(self.nodes, np.int32, count, 3)
         limits, votes = expect(self.limits, np.float32, count), expect(self.votes, np.float32, count, classes)
-        forks = np.flatnonzero(nodes[:, 0] >= 0)
-        onward = (nodes[forks, 1:] > forks[:, None]) & (nodes[forks, 1:] < count)
-        if not (onward.all() and roots.min() >= 0 and roots.max() < count and nodes[:, 0].max() < inputs):
+        forks, ends = np.flatnonzero(nodes[:, 0] >= 0), np.append(roots[1:], count)
+        if roots[0] != 0 or (roots >= ends).any() or nodes[:, 0].max() >= inputs:
+            raise ValueError("its trees are impossible")
+        children, own_ends = nodes[forks, 1:].T, ends[np.searchsorted(roots, forks, "right") - 1]
+        if not ((children > forks) & (children < own_ends)).all():
             raise ValueError("its trees are impossible")
 
         def run(rows: np.ndarray) -> np.ndarray:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from edge.inference.stage import Run, Stage, expect, softmax
+from edge.inference.stage import MAX_CLASSES, Run, Stage, expect, softmax
 from edge.jit import float_kernel
 
+_MAX_MEMBERS = 1000
 _TIE = 1e-4  # of the first member's posterior is added to a vote, so that scores rank what the votes do not
 
 
@@ -16,7 +17,11 @@ class Gaussians(Stage, frozen=True, tag="gaussians"):
 
     def build(self, inputs: int) -> tuple[Run, int]:
         members, classes = self.votes.size, self.offsets.size // max(self.votes.size, 1)
-        if not classes or expect(self.votes, np.float32, members).min() <= 0:
+        if (
+            not 0 < classes <= MAX_CLASSES
+            or members > _MAX_MEMBERS
+            or expect(self.votes, np.float32, members).min() <= 0
+        ):
             raise ValueError("its votes are impossible")
         means = expect(self.means, np.float32, members, classes, inputs).reshape(-1, inputs)
         whiteners = expect(self.whiteners, np.float32, members, classes, inputs, inputs).reshape(-1, inputs, inputs)

@@ -3,6 +3,7 @@
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
+from edge.inference import tflite
 from edge.inference.stage import Run, Stage, softmax
 from edge.jit import at, kernel
 
@@ -13,7 +14,8 @@ class Mlp(Stage, frozen=True, tag="mlp"):
     tflite: np.ndarray  # uint8: the bytes of a .tflite file with int8 rows in and int8 logits out
 
     def build(self, inputs: int) -> tuple[Run, int]:
-        batches = [_Batch(self.tflite.tobytes(), size, inputs) for size in _BATCHES]
+        checked = tflite.write(tflite.read(self.tflite.tobytes(), inputs))
+        batches = [_Batch(checked, size, inputs) for size in _BATCHES]
         fitting = [next(batch for batch in batches if batch.size >= count) for count in range(_BATCHES[-1] + 1)]
 
         def run(rows: np.ndarray) -> np.ndarray:
@@ -29,13 +31,11 @@ class Mlp(Stage, frozen=True, tag="mlp"):
 
 
 class _Batch:
-    def __init__(self, tflite: bytes, size: int, inputs: int) -> None:
+    def __init__(self, content: bytes, size: int, inputs: int) -> None:
         # XNNPACK rounds differently, and gains nothing on a net this small.
         plain = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
-        self._net = Interpreter(model_content=tflite, num_threads=1, experimental_op_resolver_type=plain)
+        self._net = Interpreter(model_content=content, num_threads=1, experimental_op_resolver_type=plain)
         source, result = self._net.get_input_details()[0], self._net.get_output_details()[0]
-        if source["shape"].tolist() != [1, inputs] or (source["dtype"], result["dtype"]) != (np.int8, np.int8):
-            raise ValueError(f"its net does not take {inputs} int8 inputs")
         self._net.resize_tensor_input(source["index"], [size, inputs])
         self._net.allocate_tensors()
         self._input, self._output = self._net.tensor(source["index"]), self._net.tensor(result["index"])

@@ -1,63 +1,29 @@
 """What a model holds, and running it."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
 
-from edge.inference.alarm import Alarm, Limits
-from edge.inference.confidence import Calibration
 from edge.inference.confusion import Confusion
-from edge.inference.features import Features
-from edge.inference.forest import Forest
-from edge.inference.gaussians import Gaussians
-from edge.inference.mlp import Mlp
-from edge.inference.net import Net
 from edge.inference.novelty import Novelty
-from edge.inference.projection import Likeness, Projection
-from edge.inference.prototypes import Prototypes
-from edge.inference.ridge import KernelRidge
-from edge.inference.rules import Constant, Rules
-from edge.inference.scaling import Asinh, Leading, Logistic, ZScore
-from edge.inference.stage import Run, expect
-from edge.inference.svm import LinearSvm, PolySvm, RbfSvm
+from edge.inference.rules import Rules
+from edge.inference.stage import MAX_CLASSES, expect
+from edge.inference.stages import AnyStage, chain
 from edge.vision.features import Measurer
 from edge.vision.fixed import ONE
 from edge.vision.patches import MAX_PATCH_PX, MIN_PATCH_PX, RADIUS, Patches
 from edge.vision.sizing import Product
 
-AnyStage = (
-    Features
-    | Leading
-    | Asinh
-    | ZScore
-    | Logistic
-    | Likeness
-    | Projection
-    | Mlp
-    | LinearSvm
-    | RbfSvm
-    | Gaussians
-    | Net
-    | PolySvm
-    | Forest
-    | Prototypes
-    | Limits
-    | Alarm
-    | Constant
-    | KernelRidge
-    | Calibration
-    | Rules
-    | Novelty
-)
-
 UNKNOWN = "unknown"  # reserved: no class may have this name
-MAX_CLASSES = 64  # beside that
+MAX_NAME = 255  # letters, as of a folder
+MAX_EXAMPLES = 4096
 _MAX_HELD_OUT_SCORES = 20_000
 _ROUNDED = 0.89  # least_fill is 0.95 for cherries with their stems, and 0.82 for leaves
-SCORE_TOLERANCE = 0.05  # runtimes differ by one int8 count, and processors in the last bits of a float
+
+Name = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME)]
 
 
 class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -83,12 +49,14 @@ class HeldOut(Record, frozen=True):
         )
 
     def check(self, classes: int) -> None:
-        expect(self.confusion, np.int64, classes, classes + 1)
-        expect(self.scores, np.float32, _checked_labels(self.labels, classes).size, classes)
+        counts = expect(self.confusion, np.int64, classes, classes + 1)
+        if counts.min() < 0 or not 0 < counts.max() < 1 << 40:
+            raise ValueError("its held-out counts are impossible")
+        expect(self.scores, np.float32, checked_labels(self.labels, classes).size, classes)
 
 
-def _checked_labels(labels: np.ndarray, classes: int) -> np.ndarray:
-    if not set(expect(labels, np.int32, labels.size).tolist()) <= set(range(classes)):
+def checked_labels(labels: np.ndarray, classes: int) -> np.ndarray:
+    if not ((expect(labels, np.int32, labels.size) >= 0) & (labels < classes)).all():
         raise ValueError("its labels do not match its classes")
     return labels
 
@@ -96,8 +64,8 @@ def _checked_labels(labels: np.ndarray, classes: int) -> np.ndarray:
 class UsualSize(Record, frozen=True):
     """Of the training objects. The first two are medians."""
 
-    length_px: Annotated[float, msgspec.Meta(gt=0, le=1e6)]
-    width_px: Annotated[float, msgspec.Meta(gt=0, le=1e6)]
+    length_px: Annotated[float, msgspec.Meta(ge=0.001, le=1e6)]
+    width_px: Annotated[float, msgspec.Meta(ge=0.001, le=1e6)]
     least_fill: Annotated[float, msgspec.Meta(ge=0, le=1)]  # the ellipse_fill that nine in ten reach
     largest: Annotated[float, msgspec.Meta(ge=1, le=1e12)]  # the area that one in fifty exceeds, over the median
 
@@ -152,7 +120,9 @@ class Examples(Record, frozen=True):
             expect(self.radius_um, np.int32, count),
             np.zeros((count, 4), np.int32),
         )
-        if not count or patches.mask.max() > 1 or np.abs(patches.outline).max() > 2 * RADIUS:
+        if not 0 < count <= MAX_EXAMPLES:
+            raise ValueError(f"it has {count} example patches, and the limit is 1 to {MAX_EXAMPLES}")
+        if patches.mask.max() > 1 or not -2 * RADIUS <= patches.outline.min() <= patches.outline.max() <= 2 * RADIUS:
             raise ValueError("its example patches are impossible")
         return patches
 
@@ -161,9 +131,9 @@ class Trained(Record, frozen=True, kw_only=True, tag_field="mode"):
     """What a model of either mode holds."""
 
     recipe: str
-    classes: Annotated[tuple[str, ...], msgspec.Meta(min_length=1, max_length=MAX_CLASSES)]
+    classes: Annotated[tuple[Name, ...], msgspec.Meta(min_length=1, max_length=MAX_CLASSES)]
     keep: tuple[str, ...]  # the classes that pass; empty if the user named none, and then all do
-    mm_per_px: Annotated[float, msgspec.Meta(gt=0, le=100)] | None  # of the training photos
+    mm_per_px: Annotated[float, msgspec.Meta(ge=0.001, le=100)] | None  # of the training photos
     held_out: HeldOut
     trained_on: np.ndarray  # uint64: a fingerprint of each training photo
 
@@ -175,6 +145,11 @@ class Trained(Record, frozen=True, kw_only=True, tag_field="mode"):
     @property
     def mode(self) -> str:
         return str(self.__struct_config__.tag)
+
+    def check(self) -> None:
+        """Raise ValueError if what it says of its training is impossible. Running it checks the rest."""
+        self.held_out.check(len(self.classes))
+        expect(self.trained_on, np.uint64, self.trained_on.size)
 
 
 class Model(Trained, frozen=True, kw_only=True, tag="objects"):
@@ -216,69 +191,3 @@ class Model(Trained, frozen=True, kw_only=True, tag="objects"):
 
     def examples_of(self, name: str) -> Patches:
         return self.examples.patches(self.patch_px).take(self.examples.labels == self.classes.index(name))
-
-
-def only_rules_for(labels: Collection[int], stages: Sequence[AnyStage]) -> list[AnyStage]:
-    """Return stages without the rules that give any other class."""
-    return [
-        Rules(tuple(rule for rule in each.rules if rule.label in labels), each.classes)
-        if isinstance(each, Rules)
-        else each
-        for each in stages
-    ]
-
-
-def chain(stages: Sequence[AnyStage], inputs: int = 0) -> tuple[Run, int]:
-    """Return one function that runs the stages in turn, and how many columns it gives."""
-    runs, features, rulings = [], inputs, list[Callable[[np.ndarray, np.ndarray], np.ndarray]]()
-    for stage in stages:
-        if isinstance(stage, Rules | Novelty):
-            ruling, inputs = stage.build_on(inputs, features)
-            rulings.append(ruling)
-        elif rulings:
-            raise ValueError("rules and novelty must be its last stages")
-        else:
-            run, inputs = stage.build(inputs)
-            runs.append(run)
-
-    def run_all(features: np.ndarray) -> np.ndarray:
-        rows = features
-        for run in runs:
-            rows = run(rows)
-        for ruling in rulings:
-            rows = ruling(rows, features)
-        return rows
-
-    return run_all, inputs
-
-
-def check_replay(features: np.ndarray, classify: Run, stored_features: np.ndarray, stored_scores: np.ndarray) -> None:
-    if not len(features) or not np.array_equal(features, stored_features):
-        raise ValueError("this machine measures its example patches differently")
-    scores = classify(features)
-    if not np.abs(scores - expect(stored_scores, np.float32, *scores.shape)).max() <= SCORE_TOLERANCE:
-        raise ValueError("this machine scores its example patches differently")
-
-
-class Classifier:
-    """A model ready to run: `measure` takes patches to features, and `classify` those to a score per class.
-
-    Making one replays the model's examples, and raises ValueError if this machine computes them differently.
-    """
-
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        first, *rest = model.stages
-        if not isinstance(first, Features) or any(isinstance(stage, Features) for stage in rest):
-            raise ValueError("features must be its first stage, and no other")
-        self.feature_names = first.names
-        self.measure, width = chain([first])
-        self.classify, outputs = chain(rest, width)
-        fits = outputs == len(model.labels) == len(set(model.labels)) and UNKNOWN not in model.classes
-        if not fits or not {*model.keep, *model.grades} <= set(model.classes):
-            raise ValueError("its classes do not match its classifier")
-        model.held_out.check(len(model.classes))
-        if len(set(_checked_labels(model.examples.labels, len(model.classes)).tolist())) < len(model.learned):
-            raise ValueError("a class has no example patch")
-        examples = model.examples
-        check_replay(self.measure(examples.patches(model.patch_px)), self.classify, examples.features, examples.scores)

@@ -1,27 +1,29 @@
 """The .sortbin file: a zip of a JSON manifest and the arrays that it names. No pickle and no code."""
 
-import io
-import zipfile
-import zlib
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
-from edge.errors import SortbinError
+from edge.archives import DAMAGE, Archive, as_npy, zipped
+from edge.errors import SortbinError, refuse_newer
 from edge.files import read_bytes, write_bytes
-from edge.inference.model import Classifier, Model
+from edge.inference.classifier import Classifier
+from edge.inference.model import Model
 from edge.inference.surface_model import Inspector, SurfaceModel
 from edge.phrases import _
 
 FORMAT = 1
 MAX_BYTES = 64 << 20  # of the file, and of all that it unpacks to
-_MANIFEST = "manifest.json"
+_MANIFEST, _MAX_MANIFEST_BYTES = "manifest.json", 1 << 20
 
 
-class _Header(msgspec.Struct):
+class _Version(msgspec.Struct):
     sortbin_format: int
-    model: msgspec.Raw
+
+
+class _Manifest(_Version):
+    model: Model | SurfaceModel
 
 
 def save(model: Model | SurfaceModel, path: Path) -> None:
@@ -32,19 +34,17 @@ def pack(model: Model | SurfaceModel) -> bytes:
     members: dict[str, bytes] = {}
 
     def store(array: np.ndarray) -> str:
-        if array.dtype == np.uint8 and array.tobytes()[4:8] == b"TFL3":
-            name, content = f"net{len(members)}.tflite", array.tobytes()
-        else:
-            np.save(buffer := io.BytesIO(), array, allow_pickle=False)
-            name, content = f"array{len(members)}.npy", buffer.getvalue()
-        members[name] = content
+        is_net = array.dtype == np.uint8 and array.ndim == 1 and array[4:8].tobytes() == b"TFL3"
+        name = f"net{len(members)}.tflite" if is_net else f"array{len(members)}.npy"
+        members[name] = array.tobytes() if is_net else as_npy(array)
         return name
 
-    manifest = msgspec.json.encode({"sortbin_format": FORMAT, "model": model}, enc_hook=store)
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        for name, content in {_MANIFEST: msgspec.json.format(manifest), **members}.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)  # undated: same model, same bytes
-    return packed.getvalue()
+    manifest = msgspec.json.format(msgspec.json.encode(_Manifest(FORMAT, model), enc_hook=store))
+    if len(manifest) + sum(map(len, members.values())) > MAX_BYTES:
+        raise SortbinError(
+            _("The model would be over {} MB, and no bin takes that. Use a smaller one.", MAX_BYTES >> 20)
+        )
+    return zipped({_MANIFEST: manifest, **members})
 
 
 def load(path: Path) -> Classifier | Inspector:
@@ -56,13 +56,15 @@ def parse(content: bytes, path: Path) -> Classifier | Inspector:
     if content and not content.startswith(b"PK"):
         raise _foreign(path)
     try:
-        model = _unpack(content, path)
-        return Classifier(model) if isinstance(model, Model) else Inspector(model)
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError):
+        with np.errstate(all="ignore"):  # numbers that overflow fail the replay
+            model = _unpack(content, path)
+            model.check()
+            return Classifier(model) if isinstance(model, Model) else Inspector(model)
+    except DAMAGE:
         raise SortbinError(_("The model {} is cut off or damaged. Copy it again from the original.", path)) from None
-    except (ValueError, KeyError, IndexError, RuntimeError, MemoryError) as error:
+    except (ValueError, LookupError, RuntimeError) as error:
         raise SortbinError(
-            _("The model {} cannot be used: {}. Copy it again, or train it again.", path, error)
+            _("The model {} cannot be used: {}. Copy it again, or train it again.", path, str(error)[:300])
         ) from None
 
 
@@ -71,29 +73,17 @@ def _foreign(path: Path) -> SortbinError:
 
 
 def _unpack(content: bytes, path: Path) -> Model | SurfaceModel:
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-        raise ValueError(f"it is larger than {MAX_BYTES >> 20} MB")
+    archive = Archive(content, MAX_BYTES)
     try:
-        header = msgspec.json.decode(archive.read(_MANIFEST), type=_Header)
+        manifest = archive.take(_MANIFEST, _MAX_MANIFEST_BYTES)
+        version = msgspec.json.decode(manifest, type=_Version).sortbin_format
     except (KeyError, msgspec.DecodeError):
         raise _foreign(path) from None
-    if header.sortbin_format > FORMAT:
-        raise SortbinError(
-            _(
-                "The model {} has format {}, and this sortbin reads up to {}. Update sortbin.",
-                path,
-                header.sortbin_format,
-                FORMAT,
-            )
-        )
-    unread = set(archive.namelist())
+    refuse_newer(path, version, FORMAT)
 
-    def fetch(_kind: type, name: str) -> np.ndarray:
-        unread.remove(name)  # once each, or a small file could unpack without end
-        member = archive.read(name)
-        if name.endswith(".tflite"):
-            return np.frombuffer(member, np.uint8)
-        return np.lib.format.read_array(io.BytesIO(member), allow_pickle=False)
+    def fetch(_kind: type, name: object) -> np.ndarray:
+        if str(name).endswith(".tflite"):
+            return np.frombuffer(archive.take(str(name)), np.uint8)
+        return archive.take_array(str(name))
 
-    return msgspec.json.decode(header.model, type=Model | SurfaceModel, dec_hook=fetch)
+    return msgspec.json.decode(manifest, type=_Manifest, dec_hook=fetch).model

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta
 
-from edge.inference.stage import Run, Stage, expect, softmax
+from edge.inference.stage import MAX_COLUMNS, Run, Stage, expect, softmax
 
 _SHARPNESS = np.float32(5)  # outputs are fitted to 0 and 1
 
@@ -21,7 +21,8 @@ class Net(Stage, frozen=True, tag="net"):
         layers, half = [], np.float32(0.5)
         for weights, bias in zip(self.weights, self.biases, strict=True):
             layers.append((expect(weights, np.float32, inputs, bias.size), expect(bias, np.float32, bias.size)))
-            inputs = bias.size
+            if (inputs := bias.size) > MAX_COLUMNS:
+                raise ValueError(f"a layer has more than {MAX_COLUMNS} units")
 
         def run(rows: np.ndarray) -> np.ndarray:
             rows = rows.astype(np.float32, copy=False)

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from edge.inference.stage import Stage, expect
+from edge.inference.stage import MAX_CLASSES, Stage, expect
 from edge.jit import at, float_kernel
 
 _RIDGE = 0.15  # of each feature's squared noise, so that no change that a camera could make is new
@@ -55,6 +55,8 @@ class Novelty(Stage, frozen=True, tag="novelty"):
             raise ValueError("it looks for novelty in a feature that it lacks")
         means = expect(self.means, np.float32, max(self.means.size // len(columns), 1), len(columns))
         whiteners = expect(self.whiteners, np.float32, *means.shape, len(columns)) / np.float32(self.limit)
+        if len(columns) > features or len(means) > _MOST_CLOUDS * MAX_CLASSES:
+            raise ValueError("its clouds are impossible")
         padding = (0, 0), (0, -len(columns) % 4), (0, -len(columns) % _VECTOR)
         by_input = np.ascontiguousarray(np.pad(whiteners.transpose(0, 2, 1), padding))
         room = np.zeros((2, by_input.shape[2]), np.float32)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge.inference.stage import Run, Stage, expect, softmax
+from edge.inference.stage import Run, Stage, expect, softmax, stored_rows
 
 SHARPNESS = np.float32(5)  # outputs are fitted to 0 and 1
 
@@ -15,8 +15,8 @@ class KernelRidge(Stage, frozen=True, tag="kernel-ridge"):
     coefficients: np.ndarray  # float32 [vectors, classes]
 
     def build(self, inputs: int) -> tuple[Run, int]:
-        weights, count = expect(self.weights, np.float32, inputs), max(self.vectors.size // inputs, 1)
-        vectors = expect(self.vectors, np.float32, count, inputs)
+        weights, vectors = expect(self.weights, np.float32, inputs), stored_rows(self.vectors, inputs)
+        count = len(vectors)
         coefficients = SHARPNESS * expect(self.coefficients, np.float32, count, max(self.coefficients.size // count, 1))
         doubled, squares = 2 * vectors, np.square(vectors).sum(axis=1)
 

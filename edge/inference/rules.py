@@ -6,15 +6,18 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
-from edge.inference.stage import Stage
+from edge.inference.stage import MAX_CLASSES, MAX_COLUMNS, Stage
 from edge.vision.fixed import ONE
 
-Index = Annotated[int, Meta(ge=0, le=1023)]
+MAX_RULES = 32
+
+Index = Annotated[int, Meta(ge=0, lt=MAX_COLUMNS)]
+Label = Annotated[int, Meta(ge=0, le=MAX_CLASSES)]
 
 
 class Rule(Struct, frozen=True, forbid_unknown_fields=True):
-    label: Index
-    overrules: tuple[Index, ...]  # the classes that it may replace
+    label: Label
+    overrules: tuple[Label, ...]  # the classes that it may replace
     below: dict[Index, float]  # by the feature's place in the first stage. All limits must be met.
     above: dict[Index, float]
 
@@ -22,8 +25,8 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
 class Rules(Stage, frozen=True, tag="rules"):
     """The first rule that fits an object, and may replace its class, does so with a score of one."""
 
-    rules: tuple[Rule, ...]
-    classes: Index  # more than the classifier has, if rules name classes of their own
+    rules: Annotated[tuple[Rule, ...], Meta(max_length=MAX_RULES)]
+    classes: Label  # more than the classifier has, if rules name classes of their own
 
     def renumbered(self, places: list[int], classes: int) -> "Rules":
         """Return them for a model in which the old classes have these places. They leave new classes alone."""
@@ -57,8 +60,8 @@ class Rules(Stage, frozen=True, tag="rules"):
 class Constant(Stage, frozen=True, tag="constant"):
     """Gives every object one class, for a model that is rules alone."""
 
-    label: Index
-    classes: Index
+    label: Label
+    classes: Label
 
     def build(self, inputs: int) -> tuple[Callable[[np.ndarray], np.ndarray], int]:
         sure = np.eye(self.classes, dtype=np.float32)[self.label]

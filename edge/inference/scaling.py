@@ -21,7 +21,9 @@ class ZScore(Stage, frozen=True, tag="z-score"):
         return cls(features.mean(axis=0).astype(np.float32), np.maximum(features.std(axis=0), noise).astype(np.float32))
 
     def build(self, inputs: int) -> tuple[Run, int]:
-        mean, factor = expect(self.mean, np.float32, inputs), 1 / expect(self.deviation, np.float32, inputs)
+        if expect(self.deviation, np.float32, inputs).min() < 1e-30:
+            raise ValueError("its deviations are impossible")
+        mean, factor = expect(self.mean, np.float32, inputs), 1 / self.deviation
 
         def run(rows: np.ndarray) -> np.ndarray:
             scaled = np.empty((len(rows), inputs), np.float32)

@@ -65,6 +65,8 @@ class Discs(Stage, frozen=True, tag="discs"):
     def __post_init__(self) -> None:
         if unknown := set(self.names) - set(disc_features.NAMES):
             raise ValueError(f"it needs the feature '{min(unknown)}', which this version of sortbin lacks")
+        if len(self.names) > len(set(self.names)):
+            raise ValueError("it names a feature twice")
 
     def look(self, strip: Strip) -> Look:
         rows, columns = disc_features.board_lines(strip)

@@ -8,6 +8,10 @@ import numpy as np
 
 from edge.jit import float_kernel, kernel
 
+MAX_CLASSES = 64  # beside `unknown`
+MAX_COLUMNS = 4096  # that a stage or a layer gives
+MAX_VECTORS = 250_000
+
 Run = Callable[[Any], np.ndarray]
 
 
@@ -28,6 +32,13 @@ def expect(array: np.ndarray, dtype: type, *shape: int) -> np.ndarray:
     return np.ascontiguousarray(array)
 
 
+def stored_rows(vectors: np.ndarray, inputs: int) -> np.ndarray:
+    """Check rows that each object is compared with."""
+    if vectors.size > MAX_VECTORS * inputs:
+        raise ValueError(f"it compares each object with more than {MAX_VECTORS} rows")
+    return expect(vectors, np.float32, max(vectors.size // inputs, 1), inputs)
+
+
 @kernel
 def softmax(rows: np.ndarray) -> None:
     for row in rows:
@@ -44,7 +55,7 @@ def softmax(rows: np.ndarray) -> None:
 
 def squared_distances(vectors: np.ndarray, inputs: int) -> tuple[Run, int]:
     """Return a function from rows to their squared distances from each vector, and how many vectors there are."""
-    vectors = expect(vectors, np.float32, max(vectors.size // inputs, 1), inputs)
+    vectors = stored_rows(vectors, inputs)
 
     def run(rows: np.ndarray) -> np.ndarray:
         distances = np.empty((len(rows), len(vectors)), np.float32)

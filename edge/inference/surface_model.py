@@ -8,9 +8,10 @@ import numpy as np
 from msgspec import Meta
 
 from edge.inference.alarm import log_odds, two_scores
-from edge.inference.model import AnyStage, Record, Trained, chain, check_replay
+from edge.inference.model import Record, Trained
 from edge.inference.sights import Discs, Tiles
 from edge.inference.stage import expect
+from edge.inference.stages import AnyStage, chain, check_replay
 from edge.surface.defects import JOIN_PX, Defect, join_all
 from edge.surface.strips import MAX_STRIP_PX, MIN_STRIP_PX, Levels, Strip, board_mask, sampled, tops_of
 from edge.vision.finder import MAX_FRAME_PX, as_frame
@@ -61,7 +62,6 @@ class Inspector:
         self.classify, outputs = chain(later, len(first.names))
         if outputs != 2 or len(set(model.classes)) != 2 or model.keep != model.classes[:1]:
             raise ValueError("its classes do not match its classifier")
-        model.held_out.check(2)
         for example in model.examples:
             check_replay(self.look(example.strip()).rows, self.classify, example.features, example.scores)
 

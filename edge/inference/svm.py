@@ -10,7 +10,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from edge.inference.stage import Run, Stage, expect, softmax
+from edge.inference.stage import MAX_CLASSES, Run, Stage, expect, softmax, stored_rows
 from edge.jit import at, float_kernel, kernel
 
 _SHARPNESS = 1.5  # at a margin of 1, two classes score 95 to 5
@@ -22,7 +22,7 @@ class LinearSvm(Stage, frozen=True, tag="linear-svm"):
 
     def build(self, inputs: int) -> tuple[Run, int]:
         classes = math.isqrt(2 * self.bias.size) + 1
-        pairs = math.comb(classes, 2)
+        pairs = math.comb(min(classes, MAX_CLASSES), 2)
         weights, bias = expect(self.weights, np.float32, pairs, inputs).T, expect(self.bias, np.float32, pairs)
         return lambda rows: _scores(rows @ weights + bias, classes), classes
 
@@ -40,10 +40,10 @@ class _KernelSvm(Stage, frozen=True):
 
     def build(self, inputs: int) -> tuple[Run, int]:
         classes = self.counts.size
-        if classes < 2 or expect(self.counts, np.int32, classes).min() < 0 or self.gamma <= 0:
+        if not 2 <= classes <= MAX_CLASSES or expect(self.counts, np.int32, classes).min() < 0 or self.gamma <= 0:
             raise ValueError("its support vector counts or its gamma are impossible")
         starts = np.concatenate([[0], np.cumsum(self.counts, dtype=np.int64)])
-        columns = np.ascontiguousarray(expect(self.vectors, np.float32, starts[-1], inputs).T)
+        columns = np.ascontiguousarray(expect(stored_rows(self.vectors, inputs), np.float32, starts[-1], inputs).T)
         coefficients = expect(self.coefficients, np.float32, classes - 1, starts[-1])
         bias, squares = expect(self.bias, np.float32, math.comb(classes, 2)), np.square(columns).sum(axis=0)
 

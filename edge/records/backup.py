@@ -1,13 +1,12 @@
 """A bin's models, rig file, calibration and settings as one zip, which a push restores."""
 
-import io
-import zipfile
-import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
+from edge.archives import DAMAGE, Archive, zipped
 from edge.errors import SortbinError
 from edge.phrases import _
 from edge.records.index import Index, Profile
@@ -17,7 +16,7 @@ from edge.records.store import digest_of, parse_index
 MAX_BYTES = 256 << 20  # of the file, and of all that it unpacks to
 OWN_PROFILE = "before-restore"
 
-_INDEX = "index.json"
+_INDEX, _MAX_INDEX_BYTES = "index.json", 1 << 20
 
 
 def pack_backup(memory: Memory) -> bytes:
@@ -27,23 +26,16 @@ def pack_backup(memory: Memory) -> bytes:
         contents = [memory.store.read(digest, _("stored file")) for digest in sorted(index.digests)]
     if memory.fixed_rig:
         index, contents = replace(index, rig=digest_of(memory.fixed_rig[1])), [*contents, memory.fixed_rig[1]]
-    members = {_INDEX: msgspec.json.encode(index), **{digest_of(content): content for content in contents}}
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
+    return zipped({_INDEX: msgspec.json.encode(index), **{digest_of(content): content for content in contents}})
 
 
 def parse_backup(content: bytes, path: Path) -> tuple[Index, list[bytes]]:
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(content))
-        if sum(member.file_size for member in archive.infolist()) <= MAX_BYTES:
-            index = parse_index(archive.read(_INDEX), path)
-            contents = [archive.read(digest) for digest in index.digests]
-            if set(map(digest_of, contents)) == index.digests:
-                return index, contents
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, KeyError, NotImplementedError, RuntimeError, ValueError):
-        pass
+    with suppress(*DAMAGE, KeyError, ValueError):
+        archive = Archive(content, MAX_BYTES)
+        index = parse_index(archive.take(_INDEX, _MAX_INDEX_BYTES), path)
+        contents = [archive.take(digest) for digest in index.digests]
+        if set(map(digest_of, contents)) == index.digests:
+            return index, contents
     raise SortbinError(_("The backup {} is cut off or damaged. Copy it again from the original.", path))
 
 

@@ -1,6 +1,5 @@
 """Pictures of the objects that the bin sees, in a folder for each class that it gave them."""
 
-import re
 import shutil
 import uuid
 from collections import Counter, deque
@@ -10,17 +9,13 @@ import cv2
 import numpy as np
 
 from edge.files import write_bytes
+from edge.names import folder_name
 
 FOLDER = "patches"
 
 _WAITING = 6  # pictures between two turns of the disk; more would wear the card and add little
 _BLOCK = 4096  # what a small file really takes
 SPARE_BYTES = 100 << 20  # of the disk, for the lots and the settings
-
-
-def folder_name(label: str, most: int = 60) -> str:
-    """Return a name that every system takes for one plain folder or file."""
-    return re.sub(r'[\0-\x1f<>:"/\\|?*]|^\.|[. ]$', "_", label[:most]) or "_"
 
 
 class Collection:

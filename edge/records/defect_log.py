@@ -1,7 +1,5 @@
 """The defects that were found on a surface, their pictures, and the operator's call on each."""
 
-import csv
-import io
 import shutil
 import sqlite3
 import uuid
@@ -17,7 +15,7 @@ import numpy as np
 from edge.files import write_bytes
 from edge.records.collection import SPARE_BYTES
 from edge.records.ledger import Ledger
-from edge.records.lot_sheet import as_text
+from edge.spreadsheet import as_csv
 
 FOLDER = "defects"
 REAL, FALSE = "real", "false"
@@ -101,11 +99,8 @@ class DefectLog:
         return sorted(path for path in self.folder.glob("*.jpg") if not path.name.startswith("."))
 
     def as_csv(self) -> bytes | None:
-        if not (rows := self.latest()):
-            return None
-        writer = csv.writer(text := io.StringIO())
-        writer.writerows([[each.name for each in fields(Logged)], *(map(as_text, astuple(row)) for row in rows)])
-        return text.getvalue().encode("utf-8-sig")
+        rows = self.latest()
+        return as_csv([[each.name for each in fields(Logged)], *map(astuple, rows)]) if rows else None
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:

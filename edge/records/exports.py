@@ -5,8 +5,8 @@ from pathlib import Path, PurePosixPath
 
 from edge.errors import SortbinError
 from edge.files import write_bytes
+from edge.names import folder_name
 from edge.records.collection import FOLDER as PATCHES
-from edge.records.collection import folder_name
 
 STICK_FOLDER = "sortbin-pull"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from edge.errors import SortbinError
+from edge.errors import SortbinError, printable
 from edge.files import read_bytes
 from edge.inference import model_file
 from edge.keys import flattened
@@ -137,7 +137,7 @@ class Intake:
         """
         now, new, dropped, notices = self._memory.now, {}, {}, []
         for path, content in models.items():
-            entry = Entry(class_name(path.stem), digest_of(content))
+            entry = Entry(printable(class_name(path.stem)), digest_of(content))
             in_use = now.index.model and now.index.model.digest == entry.digest
             if entry.digest not in now.index.taken or (in_use and now.model_problem):
                 try:

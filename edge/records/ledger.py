@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from edge.errors import DamagedError, SortbinError
+from edge.errors import DamagedError, SortbinError, refuse_newer
 from edge.phrases import _, recalled, translations
 from edge.records.lot import Event, Lot
 
@@ -97,10 +97,7 @@ class Ledger:
             with closing(sqlite3.connect(self.path)) as database, database:
                 database.execute("PRAGMA synchronous = EXTRA")
                 (version,) = database.execute("PRAGMA user_version").fetchone()
-                if version > FORMAT:
-                    raise SortbinError(
-                        _("The lot records {} have the newer format {}. Update sortbin.", self.path, version)
-                    )
+                refuse_newer(self.path, version, FORMAT)
                 yield database, version == 0
         except sqlite3.Error as error:
             kind = DamagedError if type(error) is sqlite3.DatabaseError else SortbinError

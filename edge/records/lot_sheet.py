@@ -1,10 +1,9 @@
 """Lots as rows, for JSON and for a spreadsheet."""
 
-import csv
-import io
 from typing import Any
 
 from edge.records.lot import PASSED, Lot
+from edge.spreadsheet import as_csv
 
 
 def facts_of(lot: Lot) -> dict[str, Any]:
@@ -21,18 +20,11 @@ def classes_of(lot: Lot) -> list[dict[str, Any]]:
     ]
 
 
-def as_csv(records: list[Lot]) -> bytes:
+def sheet_of(records: list[Lot]) -> bytes:
     example = Lot("")
     example.counts["", PASSED] = 0
-    writer = csv.DictWriter(text := io.StringIO(), [*facts_of(example), *classes_of(example)[0]])
-    writer.writeheader()
-    for lot in records:
-        for row in classes_of(lot) or [{}]:
-            cells = facts_of(lot) | row | {"faults": " ".join(lot.faults)}
-            writer.writerow({key: as_text(cell) for key, cell in cells.items()})
-    return text.getvalue().encode("utf-8-sig")  # the mark tells Excel that it is UTF-8
-
-
-def as_text(cell: object) -> object:
-    """Keep a spreadsheet from taking a name for a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    keys = [*facts_of(example), *classes_of(example)[0]]
+    rows = (
+        facts_of(lot) | row | {"faults": " ".join(lot.faults)} for lot in records for row in classes_of(lot) or [{}]
+    )
+    return as_csv([keys, *(map(row.get, keys) for row in rows)])

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from calibration.background import Background
 from edge.errors import SortbinError
-from edge.files import as_record
 from edge.inference import model_file
-from edge.inference.model import Classifier, Model
+from edge.inference.classifier import Classifier
+from edge.inference.model import Model
 from edge.inference.surface_model import Inspector
 from edge.keys import Table, overlaid, salvage
 from edge.phrases import _, reason
@@ -19,6 +19,7 @@ from edge.records.inbox import RIG_NAME
 from edge.records.index import Index
 from edge.records.store import Store, digest_of
 from edge.rig import RIG_FILE, Rig
+from edge.settings import as_record
 from edge.sorting.routing import routes
 
 

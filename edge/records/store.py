@@ -11,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from edge.errors import DamagedError, SortbinError
+from edge.errors import DamagedError, SortbinError, refuse_newer
 from edge.files import read_bytes, write_bytes
 from edge.phrases import _
 from edge.records.index import FORMAT, Index
@@ -29,10 +29,9 @@ def digest_of(content: bytes) -> str:
 
 def parse_index(content: bytes, path: Path) -> Index:
     try:
-        if (version := msgspec.json.decode(content, type=_Version).sortbin_format) > FORMAT:
-            raise SortbinError(_("{} has the newer format {}. Update sortbin.", path, version))
+        refuse_newer(path, msgspec.json.decode(content, type=_Version).sortbin_format, FORMAT)
         return msgspec.json.decode(content, type=Index)
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         raise DamagedError(_("{} is damaged.", path)) from None
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from edge.clock import SECOND_NS, Clock
 from edge.records.lot import PASSED, Lot
 from edge.service.keeper import Keeper
-from edge.sorting.loop import Loop
+from edge.sorting.base import Loop
 
 _POST_EVERY_NS = SECOND_NS // 2
 _AFTERMATH_NS = 10 * SECOND_NS  # what goes by this soon after a lot's last object falls into its bin

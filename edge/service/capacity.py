@@ -7,9 +7,9 @@ from typing import cast
 import numpy as np
 from msgspec.structs import replace
 
+from edge.inference.classifier import Classifier
 from edge.inference.forest import Forest
 from edge.inference.gaussians import Gaussians
-from edge.inference.model import Classifier
 from edge.inference.model_file import load
 from edge.inference.projection import Likeness
 from edge.inference.scaling import ZScore

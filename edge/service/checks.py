@@ -19,8 +19,9 @@ from edge.cameras.kinds import open_camera
 from edge.console import BAUD
 from edge.errors import SortbinError
 from edge.phrases import _, joined, reason
-from edge.rig import CameraSettings, Rig, safely_wired
+from edge.rig import CameraSettings, Rig
 from edge.valves.link import ValveLink, setup_for
+from edge.wiring import safely_wired
 
 THERMAL, COMMAND_LINE = Path("/sys/class/thermal"), Path("/proc/cmdline")
 _HOT_C = 75  # a Pi slows itself from 80

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from edge.errors import printable
+from edge.names import folder_name
 from edge.phrases import in_language
 from edge.records.backup import pack_backup
-from edge.records.collection import folder_name
 from edge.records.inbox import BACKUP_SUFFIX, MODEL_SUFFIX
-from edge.records.lot_sheet import as_csv
+from edge.records.lot_sheet import sheet_of
 from edge.records.store import digest_of
 from edge.service.keeper import Keeper
 
@@ -17,7 +17,7 @@ def exports_of(keeper: Keeper, language: str) -> dict[str, Path | bytes]:
     keeper.save_lots_if_possible()
     store, backup = keeper.memory.store, pack_backup(keeper.memory)
     log = "".join(f"{each.time} {printable(in_language(each.text, language))}\n" for each in keeper.events())
-    found: dict[str, Path | bytes] = {"lots.csv": as_csv(keeper.ledger.lots()), "log.txt": log.encode()}
+    found: dict[str, Path | bytes] = {"lots.csv": sheet_of(keeper.ledger.lots()), "log.txt": log.encode()}
     if defects := keeper.defects.as_csv():
         found["defects.csv"] = defects
     for entry in keeper.memory.now.index.models:

@@ -7,8 +7,8 @@ import numpy as np
 from edge.cameras.camera import Frame
 from edge.service.books import Books
 from edge.service.streaks import Streaks
+from edge.sorting.base import Loop
 from edge.sorting.choices import Choices
-from edge.sorting.loop import Loop
 from edge.sorting.routing import PASS
 
 

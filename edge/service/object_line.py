@@ -3,7 +3,7 @@
 import numpy as np
 
 from edge.cameras.camera import Frame
-from edge.inference.model import Classifier
+from edge.inference.classifier import Classifier
 from edge.records.collection import Collection
 from edge.service.books import Books
 from edge.service.lanes import Lanes

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from edge.clock import SECOND_NS, Clock
 from edge.rig import Control
 from edge.service.meter import Meter
+from edge.service.phase import Phase
 from edge.valves.outputs import Outputs
 from edge.valves.timetable import Misses, Pulses, Shot
 
@@ -62,12 +63,12 @@ class Panel:
             switch.read(self.outputs, self._clock())
         return self._button.closed and not was_down
 
-    def show(self, feeder: bool, alarm: bool, lamp: bool) -> None:
-        for pin, level in (
-            (self._control.feeder, feeder),
-            (self._control.alarm_pin, alarm),
-            (self._control.lamp_pin, lamp),
-        ):
+    def show(self, phase: Phase) -> None:
+        """Set the feeder, the alarm and the lamp. That is steady while sorting, and blinks: quickly in a fault."""
+        control, blink_ns = self._control, SECOND_NS // 8 if phase == Phase.FAULT else SECOND_NS
+        lamp = phase not in (Phase.STOPPED, Phase.FAULT) or self._clock() // blink_ns % 2 == 0
+        levels = phase == Phase.SORTING, phase == Phase.FAULT, lamp
+        for pin, level in zip((control.feeder, control.alarm_pin, control.lamp_pin), levels, strict=True):
             if pin is not None and self._levels.get(pin) != level:
                 self.outputs.set(pin, level)
                 self._levels[pin] = level

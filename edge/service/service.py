@@ -2,12 +2,10 @@
 
 import logging
 from collections.abc import Callable
-from enum import Enum, auto
 
 from calibration.background import Background
 from edge.cameras.camera import Frame, LiveCamera
 from edge.clock import SECOND_NS, Clock
-from edge.inference.model import Classifier
 from edge.inference.surface_model import Inspector
 from edge.records.memory import Named, Outfit
 from edge.rig import Rig
@@ -19,8 +17,9 @@ from edge.service.line import Line
 from edge.service.meter import Meter
 from edge.service.object_line import ObjectLine
 from edge.service.panel import Panel
+from edge.service.phase import Phase
 from edge.service.surface_line import SurfaceLine
-from edge.sorting.loop import Sorter
+from edge.sorting.modes import sorter_for
 from edge.sorting.surface_loop import SurfaceSorter
 from edge.valves.link import setup_for
 from edge.valves.outputs import Outputs, ValvesDeadError
@@ -35,14 +34,6 @@ _NOTHING_SEEN_NS = 20 * SECOND_NS
 _RESUME_NS = 5 * SECOND_NS
 
 Viewer = Callable[["Service", Frame], None]
-
-
-class Phase(Enum):
-    STOPPED = auto()
-    STARTING = auto()
-    SORTING = auto()
-    CLEARING = auto()
-    FAULT = auto()
 
 
 def _wiring(rig: Rig) -> object:
@@ -167,7 +158,7 @@ class Service:
             if self.is_running and (fault := self._find_fault()):
                 self.fail(fault)
             self._advance()
-            self._show()
+            self.panel.show(self.phase)
             self._turned_ns = self.clock()
         except ValvesDeadError:
             self.fault, self.phase = Fault("valves-dead"), Phase.FAULT
@@ -197,22 +188,23 @@ class Service:
         return bool(line and not line.is_blind)
 
     def _open_line_on(self, frame: Frame) -> None:
-        if self.model and isinstance(inspector := self.model.classifier, Inspector):
-            size_px = frame.pixels.shape[1], len(frame.pixels)
-            sorter = SurfaceSorter(inspector, self.rig, size_px, self.camera.period_ns, self.panel, self.clock)
-            self.line = SurfaceLine(sorter, self.books, self.keeper)
-            self.line.use(inspector, self.outfit.index.choices)
-            self._enter(self.phase)
+        if self.model and isinstance(self.model.classifier, Inspector):
+            self._open_line((frame.pixels.shape[1], len(frame.pixels)), [])
         elif belts := self._learning.take(frame):
-            self._open_line(*belts)
+            self._open_line(belts[0].size_px, belts)
 
-    def _open_line(self, background: Background, *sides: Background) -> None:
-        if self.model and isinstance(self.model.classifier, Classifier):
-            classifier, period_ns = self.model.classifier, self.camera.period_ns
-            sorter = Sorter(classifier, (), self.rig, background, period_ns, self.panel, self.clock, sides)
-            self.line = ObjectLine(sorter, background is self.outfit.belt, self.books, self.keeper.collection)
-            self.line.use(classifier, self.outfit.index.choices)
-            self._enter(self.phase)
+    def _open_line(self, size_px: tuple[int, int], belts: list[Background]) -> None:
+        if not self.model:
+            return
+        classifier, period_ns = self.model.classifier, self.camera.period_ns
+        sorter = sorter_for(classifier, (), self.rig, size_px, belts, period_ns, self.panel, self.clock)
+        if isinstance(sorter, SurfaceSorter):
+            line: Line = SurfaceLine(sorter, self.books, self.keeper)
+        else:
+            line = ObjectLine(sorter, belts[0] is self.outfit.belt, self.books, self.keeper.collection)
+        line.use(classifier, self.outfit.index.choices)
+        self.line = line
+        self._enter(self.phase)
 
     def must_stop_for(self, new: Outfit) -> bool:
         """Say whether some settings bring another rig, belt or mode, and so need a new line."""
@@ -230,8 +222,8 @@ class Service:
             same_picture = new.rig.camera == self.rig.camera and new.belt is old.belt
             line, self.line, self.rig, self.outfit = self.line, None, new.rig, new
             self._adjust_camera()
-            if isinstance(line, ObjectLine) and line.is_trusted and same_picture:
-                self._open_line(*(finder.background for finder in line.finders))
+            if isinstance(line, ObjectLine) and line.is_trusted and same_picture and new.product:
+                self._open_line(line.sorter.finder.background.size_px, [each.background for each in line.finders])
         self.outfit = new
         if self.line and new.model and (new.model is not old.model or new.index.choices != old.index.choices):
             self.line.use(new.model.classifier, new.index.choices)
@@ -292,9 +284,3 @@ class Service:
             log.info("%s.", phase.name.capitalize())
         self.phase, self.phase_ns = phase, self.clock()
         self.keeper.is_busy = self.is_running or self.is_attended
-
-    def _show(self) -> None:
-        """The lamp is steady while sorting, blinks slowly when ready, and quickly in a fault."""
-        blink_ns = SECOND_NS // 8 if self.phase == Phase.FAULT else SECOND_NS
-        lamp = self.is_running or self.clock() // blink_ns % 2 == 0
-        self.panel.show(feeder=self.phase == Phase.SORTING, alarm=self.phase == Phase.FAULT, lamp=lamp)

@@ -7,7 +7,8 @@ from edge.clock import SECOND_NS
 from edge.phrases import _, recalled
 from edge.records.ledger import INTERRUPTED
 from edge.service.meter import Rates
-from edge.service.service import Phase, Service
+from edge.service.phase import Phase
+from edge.service.service import Service
 from edge.sorting.routing import PASS
 
 _STATES = {Phase.STOPPED: "stopped", Phase.STARTING: "stopped", Phase.FAULT: "fault"}

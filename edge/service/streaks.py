@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from edge.sorting.loop import Troubles
+from edge.sorting.base import Troubles
 
 _WEIGHT = 5  # a miss is forgiven after this many that went well
 _GAP_FRAMES = 200  # and a gap after _WEIGHT times this many frames

@@ -5,14 +5,16 @@ import math
 import numpy as np
 
 from edge.jit import kernel, step
-from edge.sorting.matching import AREA_RATIO, expected, in_view, match, usual_speed
-from edge.sorting.motion import add_sighting, bend, fit, restart, speed_after
+from edge.sorting.flow import measure_pace, update_motion
+from edge.sorting.matching import expected, in_view, match, usual_speed
+from edge.sorting.motion import add_sighting, restart
 from edge.sorting.tracks import NONE
+from edge.sorting.unpaired import (
+    TRUSTED,
+    account_for_unpaired,
+    is_new,
+)
 
-_SCRAP_RATIO = 4
-_TRUSTED = 5  # sightings, after which a track is surely one real object
-_MAX_MISSED = 6  # frames
-_SIGHTING_ERROR_PX = 0.5
 _STRAY_PX = 2.5
 
 
@@ -38,7 +40,7 @@ def _see(track: np.void, spot: np.void, flow: np.void) -> None:
     motion["along_mm"] = track["last_along_mm"] = spot["along_mm"]
     motion["across_mm"] = track["last_across_mm"] = spot["across_mm"]
     track["cells"], track["missed"] = spot["cells"], 0
-    track["doubtful"] &= track["seen"] + 1 < _TRUSTED and 2 * spot["cells"] < flow["usual_cells"]
+    track["doubtful"] &= track["seen"] + 1 < TRUSTED and 2 * spot["cells"] < flow["usual_cells"]
     track["seen"], track["clumped"] = track["seen"] + 1, track["clumped"] + spot["is_clump"]
     moved_mm = abs(spot["along_mm"] - track["rest_along_mm"]) + abs(spot["across_mm"] - track["rest_across_mm"])
     if track["seen"] == 1 or moved_mm > 4 * flow["mm_per_px"]:
@@ -81,45 +83,6 @@ def _begin(track: np.void, spot: np.void, index: int, flow: np.void) -> None:
 
 
 @kernel
-def _update_motion(tracks: np.ndarray, flow: np.void) -> None:
-    weight, total = flow["past_weight"], flow["past_bend"]
-    for track in tracks:
-        own_weight, own_total = bend(track["sightings"])
-        weight, total = weight + own_weight, total + own_total
-    plain = abs(total) > 3 * _SIGHTING_ERROR_PX * flow["mm_per_px"] * math.sqrt(weight)
-    flow["acceleration"] = total / weight if weight > 0 and plain else 0.0
-    count, speeds = 0, 0.0
-    for track in tracks:
-        if track["spot"] != NONE:
-            motion = track["motion"]
-            fit(track["sightings"], flow["acceleration"], flow["mm_per_px"], motion)
-            if abs(track["last_along_mm"] - track["first_along_mm"]) > 4 * flow["mm_per_px"]:  # not a fixed mark
-                count, speeds = (
-                    count + 1,
-                    speeds + speed_after(motion["speed"], flow["acceleration"], -motion["along_mm"]),
-                )
-    if count:
-        flow["speed"] = speeds / count if math.isnan(flow["speed"]) else (flow["speed"] + speeds / count) / 2
-
-
-@step
-def _measure_pace(tracks: np.ndarray, spots: np.ndarray, flow: np.void) -> None:
-    """Set the mean speed, since the last frame alone, of what has truly come along. Stuck fruit is left out."""
-    count, travel_mm, farthest_mm = 0, 0.0, 0.0
-    for summing in range(2):
-        for track in tracks:
-            if track["spot"] != NONE and track["motion"]["seen_ns"] == flow["last_frame_ns"]:
-                along_mm = spots[track["spot"]]["along_mm"]
-                step_mm = along_mm - track["last_along_mm"]
-                if along_mm - track["first_along_mm"] > track["motion"]["length_mm"] / 2:
-                    farthest_mm = max(farthest_mm, step_mm)
-                    if summing and 2 * step_mm > farthest_mm - 4 * flow["mm_per_px"]:
-                        count, travel_mm = count + 1, travel_mm + step_mm
-    flow["pace"] = 1e9 * travel_mm / (count * (flow["frame_ns"] - flow["last_frame_ns"])) if count else math.nan
-    flow["pacers"] = count
-
-
-@kernel
 def pair_side(
     flows: np.ndarray,
     slots: np.ndarray,
@@ -144,65 +107,6 @@ def pair_side(
     return count
 
 
-@step
-def _holder(track: np.void, spots: np.ndarray, flow: np.void) -> int:
-    """Return the larger spot that lies where a track should be."""
-    along, across, _ = expected(track, flow, math.nan)
-    for index, spot in enumerate(spots):
-        holds = 2 * abs(spot["along_mm"] - along) < spot["length_mm"]
-        holds &= 2 * abs(spot["across_mm"] - across) < spot["width_mm"]
-        if holds and (spot["cells"] > track["cells"] or spot["at_end"]):
-            return index
-    return NONE
-
-
-@step
-def _hand_to_parts(track: np.void, spots: np.ndarray, flow: np.void) -> bool:
-    """Say whether a track has come apart into spots that will have tracks of their own."""
-    along, across, _ = expected(track, flow, math.nan)
-    parted = False
-    for spot in spots:
-        within = 2 * abs(spot["along_mm"] - along) < track["motion"]["length_mm"]
-        within &= 2 * abs(spot["across_mm"] - across) < track["motion"]["width_mm"]
-        if within and spot["track"] == NONE and not spot["at_end"] and spot["cells"] <= track["cells"]:
-            if track["seen"] >= _TRUSTED and track["missed"] < _MAX_MISSED // 2:
-                spot["held_cells"] = spot["cells"]  # a flaw in a few frames is likelier, so wait
-            else:
-                parted, spot["settled"] = True, track["settled"]
-    return parted
-
-
-@kernel
-def _account_for_unpaired(tracks: np.ndarray, spots: np.ndarray, flow: np.void) -> None:
-    """Let tracks coast while together they make up a spot. End one that was a scrap, came apart or vanished."""
-    for track in tracks:
-        holder = _holder(track, spots, flow) if track["spot"] == NONE else NONE
-        if holder != NONE:
-            spots[holder]["held_cells"] += track["cells"]
-    for track in tracks:
-        if track["spot"] != NONE:
-            continue
-        holder = _holder(track, spots, flow)
-        if holder == NONE:
-            replaced = _hand_to_parts(track, spots, flow)
-            track["missed"] += 1
-        elif spots[holder]["at_end"]:
-            replaced = False
-        else:
-            spot = spots[holder]
-            scrap = _SCRAP_RATIO * track["cells"] < spot["cells"]
-            replaced = (scrap or _is_new(spot)) and track["seen"] < _TRUSTED
-            spot["settled"] |= track["settled"] and not scrap
-        outside = abs(expected(track, flow, math.nan)[0]) > flow["half_view_mm"]
-        track["settled"] |= replaced
-        track["gone"] = replaced or outside or track["missed"] > _MAX_MISSED
-
-
-@step
-def _is_new(spot: np.void) -> bool:
-    return spot["track"] == NONE and not spot["at_end"] and AREA_RATIO * spot["held_cells"] < spot["cells"]
-
-
 @kernel
 def follow(
     blobs: np.ndarray,
@@ -224,14 +128,14 @@ def follow(
         if track["seen"] == 1 or abs(track["last_along_mm"] - track["first_along_mm"]) > 4 * flow["mm_per_px"]:
             track["motion"]["speed"], track["motion"]["acceleration"] = belt_mm_s, 0.0
     match(tracks, spots, flow)
-    _measure_pace(tracks, spots, flow)
+    measure_pace(tracks, spots, flow)
     for track in tracks:
         if track["spot"] != NONE:
             _extend(track, spots[track["spot"]], flow)
-    _update_motion(tracks, flow)
-    _account_for_unpaired(tracks, spots, flow)
+    update_motion(tracks, flow)
+    account_for_unpaired(tracks, spots, flow)
     for index, spot in enumerate(spots):
-        if _is_new(spot):
+        if is_new(spot):
             if flow["tracks"] == len(slots):
                 flow["unjudged"] += 1
                 continue

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from calibration.background import Background
 from edge.clock import Clock
-from edge.inference.model import Classifier
+from edge.inference.classifier import Classifier
 from edge.inference.surface_model import Inspector
 from edge.rig import Rig
 from edge.sorting.loop import Sorter

@@ -5,7 +5,7 @@ import numpy as np
 from calibration.background import WHITE, from_frames
 from edge.cameras.camera import Frame
 from edge.clock import VirtualClock
-from edge.inference.model import Classifier
+from edge.inference.classifier import Classifier
 from edge.inference.surface_model import Inspector
 from edge.rig import Rig
 from edge.sorting.loop import Sorter

@@ -4,7 +4,7 @@ import numpy as np
 
 from calibration.background import Background
 from edge.cameras.camera import Frame
-from edge.inference.model import Classifier
+from edge.inference.classifier import Classifier
 from edge.rig import SideCamera
 from edge.sorting.tracker import Tracker
 from edge.vision.finder import Finder, whole
@@ -25,7 +25,6 @@ class SideView:
         blobs, scores = whole(self.finder.find(frame.pixels)), None
         along_mm = self._view.to_belt(blobs["x_px"], blobs["y_px"])[0] + self._along_mm
         if len(due := blobs.take(tracker.pair_side(self._number, along_mm, blobs["cells"], frame.exposed_ns))):
-            patches = self.finder.cut(due, classifier.model.patch_px, self._view.mm_per_px)
-            scores = classifier.classify(classifier.measure(patches.widened(self._offset_mm)))
+            scores = classifier.judge(self.finder, due, self._view.mm_per_px, self._offset_mm)[1]
         self.finder.adapt()
         return scores

@@ -10,8 +10,8 @@ from edge.cameras.camera import Frame
 from edge.clock import FAR_FUTURE_NS, SECOND_NS, Clock
 from edge.inference.surface_model import CLEAR, DEFECT, Inspector
 from edge.rig import Rig
+from edge.sorting.base import Loop
 from edge.sorting.choices import Choices
-from edge.sorting.loop import Loop
 from edge.sorting.routing import PASS
 from edge.sorting.tracks import VERDICT
 from edge.surface.defects import JOIN_PX, Defect

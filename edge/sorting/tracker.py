@@ -10,7 +10,7 @@ from edge.sorting.motion import MOTION
 from edge.sorting.routing import PASS
 from edge.sorting.settling import REMEMBERED, add_scores, find_marks, list_bystanders, settle
 from edge.sorting.tracks import FLOW, NONE, SPOT, TRACK, VERDICT
-from edge.vision.blobs import MAX_BLOBS
+from edge.vision.blobs import MAX_OBJECTS
 
 MAX_TRACKS = 2048
 _MOVING_MM_S = 2.0
@@ -23,7 +23,7 @@ class Tracker:
         self._flow = np.zeros(1, FLOW)
         self._flow[["half_view_mm", "mm_per_px", "speed"]] = view.length_mm / 2, view.mm_per_px, np.nan
         self._flow["sides"] = (1 << sides) - 1
-        self._slots, self._spots = np.zeros(MAX_TRACKS, TRACK), np.zeros(MAX_BLOBS, SPOT)
+        self._slots, self._spots = np.zeros(MAX_TRACKS, TRACK), np.zeros(MAX_OBJECTS, SPOT)
         self._due, self._verdicts = np.zeros((2, MAX_TRACKS), np.int64), np.zeros(MAX_TRACKS, VERDICT)
         self._passes = np.zeros(REMEMBERED + MAX_TRACKS, MOTION)
 
@@ -69,6 +69,9 @@ class Tracker:
 
         `belt_mm_s` is the speed that an encoder gives, if there is one.
         """
+        if len(blobs) > MAX_OBJECTS:
+            self._flow["unjudged"] += len(blobs) - MAX_OBJECTS
+            blobs = blobs[:MAX_OBJECTS]
         count = follow(blobs, exposed_ns, belt_mm_s, self._axes, views, self._flow, self._slots, self._spots, self._due)
         return blobs.take(self._due[1, :count])
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge.inference.model import MAX_CLASSES
+from edge.inference.stage import MAX_CLASSES
 from edge.sorting.motion import MOTION, SIGHTINGS
 
 NONE = -1

@@ -4,8 +4,8 @@ from itertools import combinations
 
 import numpy as np
 
-from edge.inference.model import AnyStage
 from edge.inference.scaling import ZScore
+from edge.inference.stages import AnyStage
 from edge.inference.svm import RbfSvm
 
 _WIDTH, _RIDGE = 0.2, 0.1

@@ -5,11 +5,13 @@ from typing import cast
 
 import numpy as np
 
+from edge.inference.classifier import Classifier
 from edge.inference.confusion import Confusion
 from edge.inference.features import Features
-from edge.inference.model import Classifier, Examples, HeldOut, Model, UsualSize, chain, only_rules_for
+from edge.inference.model import Examples, HeldOut, Model, UsualSize
 from edge.inference.novelty import Novelty
 from edge.inference.rules import Rules
+from edge.inference.stages import chain, only_rules_for
 from edge.teaching.learner import fit
 from edge.teaching.variations import jitter, relight
 from edge.vision.features import EVERYDAY, FAMILY_OF, NOISE_OF, Measurer, needs_scale

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from edge.errors import SortbinError
 from edge.inference.confusion import NOT_FOUND
-from edge.inference.model import MAX_CLASSES, UNKNOWN
+from edge.inference.model import UNKNOWN
+from edge.inference.stage import MAX_CLASSES
+from edge.names import safe_name
 from edge.phrases import _
-from edge.typed import folded, safe_name
+from edge.typed import folded
 
 
 def class_called(typed: str, known: Sequence[str], is_folder: bool = False) -> str:

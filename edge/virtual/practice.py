@@ -12,7 +12,7 @@ from edge.photo_set import held_back, pictures_under
 from edge.records.index import Entry
 from edge.records.memory import Memory
 from edge.records.store import Store, digest_of
-from edge.rig import REFERENCE, CameraSettings, Rig, safely_wired, with_feeder
+from edge.rig import REFERENCE, CameraSettings, Rig
 from edge.valves.outputs import Outputs
 from edge.virtual import DRAWN_MODEL
 from edge.virtual.boards import Plank, board_line
@@ -21,6 +21,7 @@ from edge.virtual.scene import load_scene
 from edge.virtual.stock import stock_of
 from edge.virtual.wire import bank_path
 from edge.virtual.world import Simulation
+from edge.wiring import safely_wired, with_feeder
 
 log = logging.getLogger(__name__)
 

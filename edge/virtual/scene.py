@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from calibration.geometry import View
-from edge.files import Settings, read_toml
 from edge.rig import REFERENCE, Belt, Outlet, Rig
+from edge.settings import Settings, read_toml
 from edge.virtual import timber
 from edge.virtual.drawn import BELT_BGR
 from edge.virtual.travel import Travel

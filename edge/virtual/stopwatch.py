@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from calibration.background import from_frames
 from edge.cameras.camera import Frame, frames_of
 from edge.garbage import collected_by_hand
-from edge.inference.model import Classifier
+from edge.inference.classifier import Classifier
 from edge.rig import Control, Rig
 from edge.sorting.loop import Sorter
 from edge.sorting.rehearsal import rehearse

@@ -9,10 +9,11 @@ from calibration.background import from_frames
 from edge.cameras.camera import Frame, frames_of
 from edge.errors import SortbinError
 from edge.garbage import collected_by_hand
-from edge.inference.model import Classifier
+from edge.inference.classifier import Classifier
 from edge.inference.surface_model import Inspector
 from edge.rig import Rig
-from edge.sorting.loop import Sorter, Troubles
+from edge.sorting.base import Troubles
+from edge.sorting.loop import Sorter
 from edge.sorting.modes import sorter_for
 from edge.sorting.rehearsal import rehearse
 from edge.sorting.routing import PASS

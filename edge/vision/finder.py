@@ -10,11 +10,12 @@ from edge.cores import CORES, share
 from edge.errors import SortbinError
 from edge.vision.basins import hills_for
 from edge.vision.belt import adapt, belt_of, gain
-from edge.vision.blobs import BLOB, MAX_BLOBS, MIN_CELLS, find_blobs, keep_whole
+from edge.vision.blobs import BLOB, MIN_CELLS
 from edge.vision.grid import grid_for, kinds_of, mark
 from edge.vision.lighting import Lighting
 from edge.vision.marks import absorb
 from edge.vision.patches import SHARED_PATCH_PX, Patches, cut_patches, empty_patches, room_for
+from edge.vision.sifting import find_blobs, keep_whole
 from edge.vision.sizing import ANYTHING, Product, tally_for, usual_cells
 
 MIN_FRAME_PX, MAX_FRAME_PX = 8, 8192
@@ -44,8 +45,8 @@ class Finder:
         self._belt = belt_of(background)
         self._size_px = background.size_px
         self._grid, self._hills = grid_for(*background.colour.shape[:2]), hills_for(background.size_px)
-        self._every, self._kept = np.empty((2, min(MAX_BLOBS, len(self._grid.kinds) // MIN_CELLS)), BLOB)
-        self._rooms = [(np.empty(0),) * 3]
+        self._every, self._kept = np.empty((2, len(self._grid.kinds) // MIN_CELLS), BLOB)
+        self._rooms = dict[int, list[tuple[np.ndarray, np.ndarray, np.ndarray]]]()  # by patch size, one for each core
         self._frame = _NO_FRAME
         self._turn = 0
         self.expect(product)
@@ -92,13 +93,11 @@ class Finder:
         """Outline and resample some of the blobs that `find` last returned."""
         patches, nm_per_px = empty_patches(len(blobs), patch_px), round((mm_per_px or 0) * 1e6)
 
-        if self._rooms[0][1].shape != (patch_px, patch_px):
-            self._rooms = [room_for(patch_px) for _ in range(CORES)]
+        if not (rooms := self._rooms.get(patch_px)):
+            rooms = self._rooms[patch_px] = [room_for(patch_px) for _ in range(CORES)]
 
         def work(worker: int, first: int, end: int) -> None:
-            cut_patches(
-                self._frame, self._belt, self._grid, blobs, first, end, nm_per_px, *self._rooms[worker], patches
-            )
+            cut_patches(self._frame, self._belt, self._grid, blobs, first, end, nm_per_px, *rooms[worker], patches)
 
         share(work, len(blobs), SHARED_PATCH_PX // patch_px**2 + 1)
         return patches

@@ -25,6 +25,7 @@ class Product(NamedTuple):
 
 
 ANYTHING = Product()
+ROUNDED = Product(rounded=True, aspect=1.35, largest=1.8)  # such as cherries and beans, where no model says
 
 
 def tally_for(product: Product) -> np.ndarray:

@@ -16,7 +16,8 @@ from msgspec.structs import replace
 from edge.cameras.clip import read_frame
 from edge.errors import SortbinError
 from edge.files import write_bytes
-from edge.inference.model import Classifier, Model
+from edge.inference.classifier import Classifier
+from edge.inference.model import Model
 from edge.inference.model_file import save
 from edge.photo_set import Photo, class_name, pictures_in, visible
 from edge.phrases import _

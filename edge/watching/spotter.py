@@ -7,8 +7,7 @@ import numpy as np
 
 from calibration.geometry import Direction, View
 from edge.cameras.camera import Frame
-from edge.inference.crowding import allow_for_crowding
-from edge.inference.model import UNKNOWN, Classifier
+from edge.inference.classifier import Classifier
 from edge.sorting.aim import Aimer
 from edge.sorting.routing import PASS
 from edge.sorting.tracker import Tracker
@@ -17,11 +16,11 @@ from edge.teaching.lessons import PATCH_PX
 from edge.vision.finder import Finder
 from edge.vision.patches import Patches
 from edge.vision.portrait import outline_px, portrait
-from edge.vision.sizing import Product
+from edge.vision.sizing import ROUNDED, Product
 from edge.vision.stills import find_in_photo
 from edge.watching.sources import Source
 
-_UNTAUGHT = Product(rounded=True, aspect=1.3, largest=2.4)
+_UNTAUGHT = ROUNDED._replace(largest=2.4)  # a handful may be of any sizes
 _STEADY = 3  # sightings
 _LEAST_CELLS, _MOST_OBJECTS = 9, 400  # less is dust, and more is not objects on a plain background
 _PORTRAIT_PX = 64
@@ -66,9 +65,9 @@ class Spotter:
         blobs = blobs[blobs["cells"] >= _LEAST_CELLS][:_MOST_OBJECTS]
         tracks = self._follow(frame, blobs)
         blobs, mm_per_px = blobs[tracks["spot"]], (model and model.mm_per_px) or 1.0
-        patches = finder.cut(blobs, model.patch_px if model else PATCH_PX, mm_per_px)
+        patches, verdicts = self._judge(finder, blobs, mm_per_px)
         spotted, numbers = [], (tracks["number"] + self._first).tolist()
-        for row, (number, verdict) in enumerate(zip(numbers, self._verdicts(patches, blobs), strict=True)):
+        for row, (number, verdict) in enumerate(zip(numbers, verdicts, strict=True)):
             picture = None
             if number not in self._portrayed and tracks[row]["seen"] >= _STEADY and not blobs[row]["is_clump"]:
                 picture = portrait(pixels, finder, finder.cut(blobs[row : row + 1], _PORTRAIT_PX, 1.0), 0, 1.0)
@@ -90,14 +89,11 @@ class Spotter:
         own = blobs[tracks["spot"]]
         return tracks[~(own["cut_x"] | own["cut_y"] | (own["reaches_edge"] & (self._finder is None)))]  # such as a hand
 
-    def _verdicts(self, patches: Patches, blobs: np.ndarray) -> list[tuple[str, float]]:
-        if not self._classifier:
-            return [("", 1.0)] * len(blobs)
-        model = self._classifier.model
-        scores = self._classifier.classify(self._classifier.measure(patches.widened(model.size_offset_mm)))
-        allow_for_crowding(scores, blobs, len(model.classes))
-        rows = zip(blobs["is_clump"], scores, strict=True)
-        return [(UNKNOWN, 1.0) if clump else (model.labels[own.argmax()], float(own.max())) for clump, own in rows]
+    def _judge(self, finder: Finder, blobs: np.ndarray, mm_per_px: float) -> tuple[Patches, list[tuple[str, float]]]:
+        if not (classifier := self._classifier):
+            return finder.cut(blobs, PATCH_PX, mm_per_px), [("", 1.0)] * len(blobs)
+        patches, scores = classifier.judge(finder, blobs, mm_per_px, classifier.model.size_offset_mm)
+        return patches, list(zip(*classifier.name(scores, blobs), strict=True))
 
 
 def rehearse(classifier: Classifier) -> None:

@@ -13,8 +13,9 @@ from msgspec.structs import replace
 
 from edge.cameras.clip import read_frame
 from edge.errors import SortbinError
+from edge.inference.classifier import Classifier
 from edge.inference.confusion import Confusion
-from edge.inference.model import UNKNOWN, Classifier
+from edge.inference.model import UNKNOWN
 from edge.phrases import _, joined, reason
 from edge.teaching.names import class_called
 from edge.watching.album import Album, too_few
@@ -84,8 +85,7 @@ class Studio:
             for each in spotted:
                 self._take(each)
             if self._window.wants_picture:
-                things = list(map(self._thing, spotted))
-                self._window.show(frame.pixels, lambda: things)
+                self._window.show(frame.pixels, list(map(self._thing, spotted)))
 
     def _is_rejected(self, label: str) -> bool:
         return label == UNKNOWN or bool(label and self._keep and label not in self._keep)

@@ -15,10 +15,10 @@ from edge.phrases import _, reason
 from edge.service.mailbox import Mailbox
 from edge.service.service import Service
 from edge.service.status import status_of
+from edge.sorting.in_view import InView, in_view
 from edge.sorting.loop import Sorter
 from edge.sorting.routing import PASS
 from edge.sorting.surface_loop import SurfaceSorter
-from edge.sorting.tracks import NONE
 from edge.web.window import DOUBTFUL, Thing, Thumbnail, Window
 
 _STATUS_S, _THUMBNAIL_S = 0.25, 0.25
@@ -26,25 +26,10 @@ _RING = np.exp(2j * np.pi * np.arange(16) / 16)
 _TELLING, _DEAD = 12, 0.1  # the usual nozzle's shots, before a lane can stand out; and the share of those
 
 
-def _ring(view: View, centre_mm: tuple[float, float], size_mm: tuple[float, float]) -> list[list[int]]:
-    along, across = centre_mm[0] + 0.56 * size_mm[0] * _RING.real, centre_mm[1] + 0.56 * size_mm[1] * _RING.imag
-    return np.column_stack(view.to_image(along, across)).round().astype(int).tolist()
-
-
-def _things_of(
-    tracks: np.ndarray, view: View, labels: tuple[str, ...], route: np.ndarray, weights: np.ndarray
-) -> list[Thing]:
-    things = []
-    for track in tracks[tracks["spot"] != NONE]:
-        label, motion = int((track["scores"][: len(labels)] * weights).argmax()), track["motion"]
-        outline = _ring(
-            view, (track["last_along_mm"], track["last_across_mm"]), (motion["length_mm"], motion["width_mm"])
-        )
-        is_judged = bool(track["views"])
-        things.append(
-            Thing(int(track["number"]), outline, labels[label] * is_judged, is_judged and bool(route[label] != PASS))
-        )
-    return things
+def _thing(view: View, each: InView) -> Thing:
+    (along_mm, across_mm), (length_mm, width_mm) = each.centre_mm, each.size_mm
+    ring = view.to_image(along_mm + length_mm / 2 * _RING.real, across_mm + width_mm / 2 * _RING.imag)
+    return Thing(each.number, np.column_stack(ring).round().astype(int).tolist(), each.label, each.rejected)
 
 
 class BinPage:
@@ -61,17 +46,11 @@ class BinPage:
             return
         if isinstance(sorter, Sorter) and sorter.measured and time.monotonic() - self._thumbnail_s > _THUMBNAIL_S:
             self._take_thumbnail(sorter, frame)
-        if not self._window.wants_picture:
-            return
-        if isinstance(sorter, Sorter):
-            facts = sorter.view, sorter.classifier.model.labels, sorter.route, sorter.weights
-            self._window.show(frame.pixels, partial(_things_of, sorter.tracker.tracks.copy(), *facts))
-        elif isinstance(sorter, SurfaceSorter):
-            places = [((sorter.place_mm - e.centre_mm[1], e.centre_mm[0]), e.size_mm[::-1]) for e in sorter.flaws.open]
-            view, label = sorter.view, sorter.classifier.model.labels[-1]
-            self._window.show(frame.pixels, lambda: [Thing(0, _ring(view, *each), label, True) for each in places])
-        else:
-            self._window.show(frame.pixels, list)
+        if self._window.wants_picture:
+            things = (
+                map(partial(_thing, sorter.view), in_view(sorter)) if isinstance(sorter, Sorter | SurfaceSorter) else ()
+            )
+            self._window.show(frame.pixels, things)
 
     def _take_thumbnail(self, sorter: Sorter, frame: Frame) -> None:
         assert sorter.measured

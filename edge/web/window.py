@@ -7,7 +7,7 @@ import base64
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -58,7 +58,7 @@ class Window:
 
     def __init__(self) -> None:
         self._asked_s = self._shown_s = self._rated_s = -1e9
-        self._latest: tuple[np.ndarray, Callable[[], list[Thing]]] | None = None
+        self._latest: tuple[np.ndarray, Iterable[Thing]] | None = None
         self._rejects, self._doubts = deque[Thumbnail](maxlen=_THUMBNAILS), deque[Thumbnail](maxlen=_THUMBNAILS)
         self._bands: deque[np.ndarray] = deque(maxlen=24)
         self._lock, self._view = threading.Lock(), dict[str, Any]()
@@ -71,8 +71,8 @@ class Window:
     def wants_picture(self) -> bool:
         return self.is_watched and time.monotonic() - self._shown_s > _PICTURE_S
 
-    def show(self, pixels: np.ndarray, things: Callable[[], list[Thing]]) -> None:
-        """`things` is called later, by another thread, so it must hold copies."""
+    def show(self, pixels: np.ndarray, things: Iterable[Thing]) -> None:
+        """`things` is gone through later, by another thread, so it must hold copies."""
         self._latest, self._shown_s = (pixels.copy(), things), time.monotonic()
 
     def note(self, thumbnail: Thumbnail, rejected: bool) -> None:
@@ -100,7 +100,7 @@ class Window:
                 pixels, things = latest
                 self._view = self._view | self._quality(pixels)
                 self._view |= {"picture": data_url(pixels, _WIDEST_PX), "size": pixels.shape[1::-1]}
-                self._view["things"] = [each._asdict() for each in things()]
+                self._view["things"] = [each._asdict() for each in things]
             rows = {"rejects": self._rejects.copy(), "doubts": self._doubts.copy()}
             thumbnails = {name: [each.shown for each in row] for name, row in rows.items()}
             return self._view | thumbnails | {"is_frozen": time.monotonic() - self._shown_s > _FORGET_S}

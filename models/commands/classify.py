@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from edge.commands import options
+from edge.errors import SortbinError
 
 
 @click.command()
@@ -21,7 +22,11 @@ def classify(file: Path, photos: tuple[str, ...], mm_per_px: float | None, as_js
     for photo in progress(photos, "Grading"):
         picture, striped = (read_board if is_surface else read_photo)(Path(photo)), grader.striped_frames
         grader.mm_per_px = picture.mm_per_px(mm_per_px or grader.model.mm_per_px)
-        for each in (found := grader.grade(picture.pixels)):
+        try:
+            found = grader.grade(picture.pixels)
+        except SortbinError as error:
+            raise SortbinError(f"Cannot grade {photo}. {error}") from None
+        for each in found:
             shown = {"box": picture.original_box(each.box), "confidence": round(each.confidence, 4)}
             rows.append({"photo": photo} | each._asdict() | shown)
         if grader.striped_frames > striped:

@@ -47,11 +47,12 @@ def demo(
     from edge.commands.output import note, progress
     from edge.errors import SortbinError
     from edge.inference.model_file import load
-    from edge.rig import BOARD_REFERENCE, REFERENCE, load_rig, with_feeder
+    from edge.rig import BOARD_REFERENCE, REFERENCE, load_rig
     from edge.video import recording
     from edge.virtual.film import belt_picture
     from edge.virtual.stepped import SteppedRig
     from edge.virtual.trial import run_trial
+    from edge.wiring import with_feeder
     from models.demo import Wishes, stage_boards, stage_objects
 
     if real_time and (video or sys.platform != "linux"):
@@ -60,7 +61,7 @@ def demo(
     boards = boards or bool(given and given.model.mode == "surface")
     believed = with_feeder(load_rig(rig) if rig else BOARD_REFERENCE if boards else REFERENCE)
     with recording(video, _SLOW_MOTION_FPS) as film:
-        note("Preparing a model and objects. The first run also compiles, for about half a minute.")
+        note("Preparing a model and objects. The first run also compiles, for about a minute.")
         wishes = Wishes(photos, rate, seed, scene, group_by, believed, keep)
         classifier, keep, simulation = (stage_boards if boards else stage_objects)(given, wishes, progress)
         true_scene = simulation.scene

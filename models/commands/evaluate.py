@@ -45,7 +45,7 @@ def evaluate(
     from models.sizes import read_sizes
 
     if (views > 1) != bool(group_by) or (fuse and views == 1):
-        raise SortbinError("--views, --group-by and --fuse go together. Try --views 3 --group-by '^[^_]+'.")
+        raise SortbinError('--views, --group-by and --fuse go together. Try --views 3 --group-by "^[^_]+".')
     check_plot_path(roc)
     if isinstance(classifier := load(file), Inspector):
         from models.commands.surface import Traffic, evaluate_surface

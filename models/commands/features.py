@@ -17,12 +17,12 @@ def features(folder: Path, output: Path, asked: tuple[str, ...], patch_px: int, 
     """Write a row of features for each labelled object. One that was not found has empty cells."""
     from edge.commands.output import progress, say
     from edge.files import check_writable, write_bytes
+    from edge.spreadsheet import as_csv
     from edge.vision.features import EVERYDAY
     from edge.vision.fixed import ONE
     from models.recipe import feature_names
     from models.samples import Scale, measure_photos
     from models.sets import sets_in
-    from models.tables import as_csv
 
     check_writable(output)
     names, photos = (

@@ -3,36 +3,31 @@
 `fit` returns a floating-point original that has `predict`, and `export` turns that into a stage that the board runs.
 """
 
-from models.learners.bayes import BayesLearner
-from models.learners.limits import LimitsLearner
-from models.learners.linear import LdaLearner, LogisticLearner, SparseSvmLearner
-from models.learners.mlp import MlpLearner
-from models.learners.nets import ClassNetsLearner, SwarmNetLearner
-from models.learners.ridge import RidgeLearner
-from models.learners.simple import FuzzyLearner, NearestLearner, RulesAlone
-from models.learners.svm import LinearSvmLearner, PolySvmLearner, RbfSvmLearner, SwarmSvmLearner
-from models.learners.trees import AdaBoostLearner, ForestLearner, TreeLearner
+from typing import Any
 
-Learner = (
-    MlpLearner
-    | RidgeLearner
-    | LinearSvmLearner
-    | RbfSvmLearner
-    | SwarmSvmLearner
-    | PolySvmLearner
-    | SparseSvmLearner
-    | LogisticLearner
-    | LdaLearner
-    | TreeLearner
-    | ForestLearner
-    | AdaBoostLearner
-    | LimitsLearner
-    | BayesLearner
-    | ClassNetsLearner
-    | SwarmNetLearner
-    | FuzzyLearner
-    | NearestLearner
-    | RulesAlone
+from edge.listing import any_of
+
+Learner: Any = any_of(
+    __name__,
+    "mlp:MlpLearner",
+    "ridge:RidgeLearner",
+    "svm:LinearSvmLearner",
+    "svm:RbfSvmLearner",
+    "svm:SwarmSvmLearner",
+    "svm:PolySvmLearner",
+    "linear:SparseSvmLearner",
+    "linear:LogisticLearner",
+    "linear:LdaLearner",
+    "trees:TreeLearner",
+    "trees:ForestLearner",
+    "trees:AdaBoostLearner",
+    "limits:LimitsLearner",
+    "bayes:BayesLearner",
+    "nets:ClassNetsLearner",
+    "nets:SwarmNetLearner",
+    "simple:FuzzyLearner",
+    "simple:NearestLearner",
+    "simple:RulesAlone",
 )
 
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from edge.files import Settings
 from edge.inference.gaussians import Gaussians
+from edge.settings import Settings
 from models.learners.lesson import Lesson
 
 _RIDGE = 1e-5  # of each column's variance, so that a class that never varies in one has a density

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge.errors import SortbinError
-from edge.files import Settings
 from edge.inference.alarm import Limits
+from edge.settings import Settings
 from models.learners.lesson import Lesson
 from models.roc import equal_error
 

@@ -9,8 +9,8 @@ from sklearn.feature_selection import RFE
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from edge.files import Settings
 from edge.inference.net import Net
+from edge.settings import Settings
 from models.learners.lesson import Lesson, Positive
 
 

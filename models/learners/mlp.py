@@ -9,10 +9,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
-from edge.files import Settings
 from edge.inference.mlp import Mlp
+from edge.settings import Settings
 from models.learners.lesson import Lesson, Positive
-from models.tflite import to_tflite
+from models.quantising import to_tflite
 
 _MLP_STEPS = 3000  # however many photos there are
 _SMALL_SET = 1500  # rows; with fewer, chance patterns must be penalised harder

@@ -10,8 +10,8 @@ from msgspec import Meta
 from scipy.linalg import block_diag, cho_factor, cho_solve
 from scipy.special import expit
 
-from edge.files import Settings
 from edge.inference.net import Net
+from edge.settings import Settings
 from models.learners.lesson import Lesson
 from models.learners.swarm import swarm
 

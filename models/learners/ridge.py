@@ -12,8 +12,8 @@ from scipy.linalg import cho_factor, cho_solve
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.utils.class_weight import compute_sample_weight
 
-from edge.files import Settings
 from edge.inference.ridge import KernelRidge
+from edge.settings import Settings
 from models.learners.lesson import Lesson, Positive
 
 WIDTH, PENALTY = 0.3, 0.03

@@ -8,9 +8,9 @@ from scipy.spatial.distance import cdist
 from sklearn.dummy import DummyClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
-from edge.files import Settings
 from edge.inference.prototypes import Prototypes
 from edge.inference.rules import Constant
+from edge.settings import Settings
 from models.learners.lesson import Lesson
 
 

@@ -10,8 +10,8 @@ from msgspec import Meta
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.svm import SVC
 
-from edge.files import Settings
 from edge.inference.svm import LinearSvm, PolySvm, RbfSvm
+from edge.settings import Settings
 from models.learners.lesson import Lesson, Positive
 from models.learners.swarm import swarm
 

@@ -9,8 +9,8 @@ from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
-from edge.files import Settings
 from edge.inference.forest import Forest
+from edge.settings import Settings
 from models.learners.lesson import Lesson
 
 Depth = Annotated[int, Meta(ge=1, le=32)]

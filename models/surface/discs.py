@@ -8,10 +8,10 @@ from scipy.linalg import block_diag
 from sklearn.decomposition import PCA
 
 from edge.errors import SortbinError
-from edge.inference.model import chain
 from edge.inference.projection import Projection
 from edge.inference.scaling import Asinh, ZScore
 from edge.inference.sights import Discs
+from edge.inference.stages import chain
 from edge.surface import disc_features as features
 from edge.surface.morphology import top_hat
 from edge.vision.fixed import ONE

@@ -19,9 +19,9 @@ from edge.surface.defects import Box
 from edge.surface.strips import MASK_PX
 from edge.surface.tile_features import GREY_NAMES, TILE_PX, measure_tiles
 from edge.virtual.timber import blemish
+from models.quantising import to_tflite
 from models.surface.pieces import Piece, Stock
 from models.surface.recipe import SurfaceRecipe
-from models.tflite import to_tflite
 
 _KEPT, _AT_RANDOM = 80, 16  # of a strip's tiles: the least usual, and some others
 _NETS, _STEPS = 3, 1600

@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from edge.errors import SortbinError
 from edge.inference.alarm import Alarm
-from edge.inference.model import HeldOut, chain
+from edge.inference.model import HeldOut
+from edge.inference.stages import chain
 from edge.inference.surface_model import Inspector, StripExample, SurfaceModel
 from edge.surface.strips import MASK_PX, MIN_STRIP_PX, Strip, has_stripes
 from models import honesty, roc, validation

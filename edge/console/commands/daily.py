@@ -9,10 +9,12 @@ from edge.console.seat import Seat
 from edge.console.talk import Facts, Talk
 from edge.errors import SortbinError
 from edge.phrases import _
-from edge.service.service import Phase, Service
+from edge.service.phase import Phase
+from edge.service.service import Service
 from edge.service.status import status_of
 from edge.typed import Words
 
+_MAX_LOT_NAME = 60
 _PHASES = {
     "stopped": _("Stopped"),
     "starting": _("Starting"),
@@ -67,7 +69,8 @@ def lot(seat: Seat, words: Words) -> Talk[None]:
     desk = seat.desk
     if words:
         words.keyword("new")
-        name = words.rest()[:60]
+        if len(name := words.rest()) > _MAX_LOT_NAME:
+            raise SortbinError(_("Give a name of up to {} letters.", _MAX_LOT_NAME))
         yield desk.change(_("A new lot begins: {}.", name or _("no name")), lambda index: replace(index, lot_name=name))
         desk.ask(Service.new_lot)
     current = desk.ask(lambda service: service.books.lot and service.books.lot.copy())

@@ -8,8 +8,8 @@ from edge.console.pouring import pour
 from edge.console.seat import Seat
 from edge.console.talk import Facts, Talk, agrees, ask
 from edge.errors import SortbinError
+from edge.inference.classifier import Classifier
 from edge.inference.confusion import Confusion
-from edge.inference.model import Classifier
 from edge.inference.model_file import pack
 from edge.phrases import _
 from edge.records.index import Entry, Index

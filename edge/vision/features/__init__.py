@@ -13,55 +13,36 @@ import numpy as np
 
 from edge.cores import share
 from edge.jit import kernel
-from edge.vision.features import (
-    colour,
-    cooccurrence,
-    curvature,
-    defects,
-    fourier,
-    hue,
-    hue_shares,
-    levels,
-    outline_moments,
-    patterns,
-    proportions,
-    ridges,
-    rings,
-    shape,
-    size,
-    spots,
-    texture,
-    variances,
-    window_colour,
-)
+from edge.listing import listed
 from edge.vision.patches import SHARED_PATCH_PX, Patches
 
-FAMILIES: dict[str, Any] = {
-    "colour": colour,
-    "hue": hue,
-    "levels": levels,
-    "texture": texture,
-    "shape": shape,
-    "size": size,
-    "rings": rings,
-    "spots": spots,
-    "ridges": ridges,
-    "patterns": patterns,
-    "curvature": curvature,
-    "window-colour": window_colour,
-    "cooccurrence-r": cooccurrence.RED,
-    "cooccurrence-g": cooccurrence.GREEN,
-    "cooccurrence-b": cooccurrence.BLUE,
-    "cooccurrence-whole": cooccurrence.WHOLE,
-    "signature": fourier.SIGNATURE,
-    "contour": fourier.CONTOUR,
-    "proportions": proportions,
-    "reach": proportions.REACH,
-    "outline-moments": outline_moments,
-    "hue-shares": hue_shares,
-    "variances": variances,
-    "defects": defects,
+_MODULES = {
+    "colour": "colour",
+    "hue": "hue",
+    "levels": "levels",
+    "texture": "texture",
+    "shape": "shape",
+    "size": "size",
+    "rings": "rings",
+    "spots": "spots",
+    "ridges": "ridges",
+    "patterns": "patterns",
+    "curvature": "curvature",
+    "window-colour": "window_colour",
+    "cooccurrence-r": "cooccurrence:RED",
+    "cooccurrence-g": "cooccurrence:GREEN",
+    "cooccurrence-b": "cooccurrence:BLUE",
+    "cooccurrence-whole": "cooccurrence:WHOLE",
+    "signature": "fourier:SIGNATURE",
+    "contour": "fourier:CONTOUR",
+    "proportions": "proportions",
+    "reach": "proportions:REACH",
+    "outline-moments": "outline_moments",
+    "hue-shares": "hue_shares",
+    "variances": "variances",
+    "defects": "defects",
 }
+FAMILIES = {family: listed(__name__, place) for family, place in _MODULES.items()}
 EVERYDAY = ("colour", "hue", "levels", "texture", "shape", "size")  # cheap, and useful on most crops
 DETAIL = ("rings", "spots", "ridges", "patterns", "curvature")  # dearer, and worth it on some
 

@@ -14,5 +14,5 @@ def test_help_lists_the_commands_without_loading_numpy():
 def test_a_host_command_on_a_board_says_what_to_install():
     block = "import sys; sys.modules.update(dict.fromkeys(['PIL', 'joblib', 'scipy', 'sklearn']))"
     result = run_python(f"{block}; from edge.commands.main import main; main(['train', '.', '-o', 'x'])")
-    assert "[host]" in result.stderr
+    assert 'pip install "sortbin[host] @ ' in result.stderr
     assert "Traceback" not in result.stderr

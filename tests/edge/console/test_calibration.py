@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from edge.records.memory import Memory
 from edge.records.store import Store
-from edge.rig import REFERENCE, Belt, safely_wired
+from edge.rig import REFERENCE, Belt
 from edge.virtual.scene import Feed, Mishap, Optics, Scene
+from edge.wiring import safely_wired
 from tests.bins import FEEDER, RIG_TEXT, Bin
 
 GUIDED = Scene(feed=Feed(width_mm=168))

@@ -12,8 +12,8 @@ from edge.records.inbox import BACKUP_SUFFIX, push
 from edge.records.index import Calibration
 from edge.records.memory import Memory
 from edge.records.store import Store
-from edge.rig import safely_wired
 from edge.virtual.scene import Mishap
+from edge.wiring import safely_wired
 from tests.bins import FEEDER, RIG_TEXT, Bin
 
 

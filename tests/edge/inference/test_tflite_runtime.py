@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from edge.inference import mlp
-from edge.inference.model import chain
+from edge.inference.stages import chain
 
 
 def test_the_exported_net_runs_on_tflite_runtime(classifier, monkeypatch):

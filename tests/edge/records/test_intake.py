@@ -8,7 +8,7 @@ from edge.inference.model_file import save
 from edge.records import store
 from edge.records.intake import Intake
 from edge.records.memory import Memory
-from edge.rig import safely_wired
+from edge.wiring import safely_wired
 from tests.pictures import RIG_FILE
 
 RIG_TEXT = RIG_FILE.read_text()

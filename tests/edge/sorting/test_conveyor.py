@@ -4,7 +4,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from edge.inference.model import Classifier
+from edge.inference.classifier import Classifier
 from edge.rig import Rig
 from edge.sorting import aim, following, settling
 from edge.virtual.drawn import draw_cherries

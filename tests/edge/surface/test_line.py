@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from edge import Grader
 from edge.inference.model_file import load
 from edge.records.inbox import push
-from edge.rig import BOARD_REFERENCE, Belt, CameraSettings, SideCamera, with_feeder
+from edge.rig import BOARD_REFERENCE, Belt, CameraSettings, SideCamera
 from edge.service.exporting import exports_of
 from edge.surface.shift import shift_px, sketch_of
 from edge.virtual import DRAWN_MODEL, TIMBER_MODEL
@@ -20,6 +20,7 @@ from edge.virtual.stepped import SteppedRig
 from edge.virtual.timber import BELT_BGR, draw_timber
 from edge.virtual.trial import run_trial
 from edge.virtual.world import Simulation
+from edge.wiring import with_feeder
 from tests.bins import FEEDER, Bin
 from tests.pictures import noisy, oval
 

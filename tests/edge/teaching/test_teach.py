@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from edge.inference.model import chain
 from edge.inference.model_file import save
+from edge.inference.stages import chain
 from edge.teaching.learner import fit
 from edge.virtual.scene import Feed, Scene
 from tests.bins import Bin

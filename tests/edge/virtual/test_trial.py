@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from edge.rig import REFERENCE, Belt, with_feeder
+from edge.rig import REFERENCE, Belt
 from edge.virtual.bodies import Body
 from edge.virtual.drawn import draw_cherries
 from edge.virtual.jets import Jets
@@ -10,6 +10,7 @@ from edge.virtual.scene import Feed, Optics, Scene
 from edge.virtual.stepped import SteppedRig
 from edge.virtual.trial import run_trial
 from edge.virtual.world import Simulation
+from edge.wiring import with_feeder
 
 SPRITES = draw_cherries(10, seed=3)
 SIDEWAYS = Belt(direction="left", mm_per_px=0.3125)
