@@ -4,14 +4,20 @@ READY := .venv/ready
 
 DATA ?= ../shared/data
 
-.PHONY: demo test lint test-boards test-install figures crowds speed viewers crops methods surfaces field soak drawn-model lock
+.PHONY: setup demo test lint walkthroughs test-boards test-install drawn-model lock
+.PHONY: figures crowds crops methods surfaces field speed viewers soak million fuzz
 
 demo: $(READY)
 	$(BIN)/sortbin demo
 
 test: $(READY) .venv/hardware
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not real_time'
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not real_time and not walkthrough'
 	$(BIN)/pytest -m real_time
+
+setup: $(READY)
+
+walkthroughs: $(READY)
+	$(BIN)/pytest -m walkthrough
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -29,29 +35,11 @@ test-install: $(READY)
 soak: $(READY)
 	$(BIN)/python -m benchmarks.unattended
 
-figures: $(READY)
-	$(BIN)/python -m benchmarks.figures $(DATA)
+figures crowds crops methods surfaces field: $(READY)
+	$(BIN)/python -m benchmarks.$@ $(DATA)
 
-crowds: $(READY)
-	$(BIN)/python -m benchmarks.crowds $(DATA)
-
-speed: $(READY)
-	$(BIN)/python -m benchmarks.speed
-
-viewers: $(READY)
-	$(BIN)/python -m benchmarks.viewers
-
-crops: $(READY)
-	$(BIN)/python -m benchmarks.crops $(DATA)
-
-methods: $(READY)
-	$(BIN)/python -m benchmarks.methods $(DATA)
-
-surfaces: $(READY)
-	$(BIN)/python -m benchmarks.surfaces $(DATA)
-
-field: $(READY)
-	$(BIN)/python -m benchmarks.field $(DATA)
+speed viewers million fuzz: $(READY)
+	$(BIN)/python -m benchmarks.$@
 
 drawn-model: $(READY)
 	$(BIN)/python -m models.drawn_model

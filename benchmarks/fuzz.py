@@ -7,8 +7,10 @@ import os
 import resource
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import platformdirs
 
 from benchmarks.targets import report
@@ -20,7 +22,12 @@ _LINES_A_BIN = 500
 def main(models: int = 30_000, lines: int = 30_000) -> None:
     os.environ |= {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": platformdirs.user_cache_dir("sortbin-checked")}
     resource.setrlimit(resource.RLIMIT_AS, (_MOST_BYTES, _MOST_BYTES))
-    from tests.fuzzing import fuzz_console, fuzz_models  # only now, since numba reads those as it is imported
+    from edge.inference.stage import softmax  # only now, since numba reads those as it is imported
+    from tests.fuzzing import fuzz_console, fuzz_models
+
+    with suppress(IndexError):
+        softmax(np.zeros((1, 0), np.float32))
+        sys.exit("The kernels' indices are not being checked.")
 
     with tempfile.TemporaryDirectory() as scratch:
         for outcome, count in fuzz_models(scratch, range(models)).items():

@@ -24,7 +24,7 @@ from edge.records.ledger import Ledger
 from edge.records.memory import Memory
 from edge.records.store import Store
 from edge.virtual import DRAWN_MODEL
-from edge.virtual.wire import bank_path
+from edge.virtual.bank import bank_path
 from edge.wiring import safely_wired
 from tests.pictures import RIG_FILE
 from tests.running import SORTBIN, Running

@@ -61,7 +61,7 @@ def _slots(node):
 
 
 def _change_manifest(members, rng):
-    manifest = json.loads(members["manifest.json"])
+    manifest = json.loads(members["manifest.json"]) or {"model": None}
     (node, key), (other, other_key) = rng.choices(list(_slots(manifest)), k=2)
     turn, own = rng.randrange(6), manifest["model"].get("stages") if isinstance(manifest.get("model"), dict) else None
     if turn == 0:

@@ -10,7 +10,7 @@ import time
 import tty
 from pathlib import Path
 
-from edge.virtual.wire import bank_path, open_bank
+from edge.virtual.bank import bank_path, open_bank
 
 SORTBIN = Path(sys.executable).with_name("sortbin")
 

@@ -58,8 +58,8 @@ class _Commands(click.Group):
 def main(ctx: click.Context) -> None:
     """An optical sorter: photos in, model out, valves firing on time. Try 'sortbin demo'."""
     if ctx.invoked_subcommand in _WITHOUT_SCIPY and "numba" not in sys.modules:
-        # Where scipy is installed, numba would load linear algebra that no kernel uses: 30 MB, and a fifth of a second.
-        sys.modules.setdefault("scipy.linalg", None)  # type: ignore[arg-type]
+        # If these are installed, numba loads them though no kernel needs them: 35 MB, and a fifth of a second.
+        sys.modules.update(dict.fromkeys({"scipy", "yaml"} - {*sys.modules}))  # type: ignore[arg-type]
     os.environ["OPENCV_IO_MAX_IMAGE_PIXELS"] = str(MAX_PIXELS)  # which it reads once, as it is imported
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a class name may not fit the terminal's encoding

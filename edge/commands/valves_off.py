@@ -28,7 +28,7 @@ def valves_off(rig: Path | None, state: Path, sim: bool) -> None:
         stored = Memory(Store(state), lambda rig: rig).now.rig
         setup = setup_for(stored) if stored else None
     if setup and sim:
-        from edge.virtual.wire import bank_path, wired
+        from edge.virtual.bank import bank_path, wired
 
         setup = wired(setup, bank_path(state))
     if setup:

@@ -64,5 +64,7 @@ class Constant(Stage, frozen=True, tag="constant"):
     classes: Label
 
     def build(self, inputs: int) -> tuple[Callable[[np.ndarray], np.ndarray], int]:
+        if self.label >= self.classes:
+            raise ValueError("it gives a class that it lacks")
         sure = np.eye(self.classes, dtype=np.float32)[self.label]
         return lambda rows: np.tile(sure, (len(rows), 1)), self.classes

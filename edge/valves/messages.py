@@ -2,11 +2,14 @@
 
 import pkgutil
 import struct
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from edge.valves.pins import Pins
 from edge.valves.timetable import Limit, Misses, Pulses
+
+if TYPE_CHECKING:
+    from edge.valves.pins import Pins  # gpiozero is for the valve process
 
 ORDER = struct.Struct("<qqqq")  # what, pin, and then: on_ns and off_ns of a shot, or the level to set
 HEARTBEAT, SHOT, SET, HALT = range(4)
@@ -25,7 +28,7 @@ class Setup(msgspec.Struct, frozen=True, kw_only=True):
     options: dict[str, int | str] = {}
     heartbeat_ns: int = 500_000_000  # a longer silence means that the other side has hung
 
-    def open_pins(self) -> Pins:
+    def open_pins(self) -> "Pins":
         return pkgutil.resolve_name(self.pins)([*self.limits, *self.steady], self.switches, **self.options)
 
 

@@ -77,4 +77,4 @@ def make_body(sprite: Sprite, scene: Scene, rng: np.random.Generator, size: floa
     taps = np.arange(-math.ceil(smear_px / 2), math.ceil(smear_px / 2) + 1)
     weights = np.clip(max(smear_px, 1) / 2 + 0.5 - abs(taps), 0, 1)
     solid = cv2.filter2D(solid, -1, (weights / weights.sum()).reshape((-1, 1) if view.vertical else (1, -1)))
-    return Body(sprite.label, np.dstack([solid, shadow]), outline_mm, speed, feed.acceleration_mm_s2)
+    return Body(sprite.label, cv2.merge([solid, shadow]), outline_mm, speed, feed.acceleration_mm_s2)

@@ -123,7 +123,8 @@ class Feeder:
     def _find_room(self, group: list[Body], bodies: Iterable[Body], rng: np.random.Generator) -> bool:
         view, first, offsets_mm = self._scene.view, group[0], [body.across_mm for body in group]
         times_ns = [first.reaches_ns(share * view.length_mm) for share in (-0.5, -0.25, 0, 0.25, 0.5)]
-        near = [other for other in bodies if other.along_mm(first.start_ns) - self.start_mm < 0.5 * view.length_mm]
+        clear_mm = self.start_mm + 0.5 * view.length_mm
+        near = [other for other in bodies if other.along_mm(first.start_ns) < clear_mm]
         side_mm = (self._scene.feed.width_mm or view.width_mm) / 2 - _SIDE_GAP_PX * view.mm_per_px
         across_mm = np.concatenate([body.outline_mm[:, 1] + body.across_mm for body in group])
         lowest, highest = -side_mm - across_mm.min(), side_mm - across_mm.max()

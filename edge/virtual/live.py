@@ -15,8 +15,8 @@ from edge.errors import SortbinError
 from edge.rig import CameraSettings, Rig
 from edge.typed import Words
 from edge.valves.link import ValveLink, setup_for
+from edge.virtual.bank import bank_path, wired
 from edge.virtual.live_process import slots_in
-from edge.virtual.wire import bank_path, wired
 from edge.virtual.world import Simulation, Truth
 
 

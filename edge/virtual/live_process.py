@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 from edge.virtual import hands
+from edge.virtual.bank import EDGE, open_bank
 from edge.virtual.board_world import world_of
 from edge.virtual.render import rehearse
-from edge.virtual.wire import EDGE, open_bank
 from edge.virtual.world import Simulation, World
 
 SLOTS = 8  # frames in shared memory

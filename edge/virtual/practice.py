@@ -15,11 +15,11 @@ from edge.records.store import Store, digest_of
 from edge.rig import REFERENCE, CameraSettings, Rig
 from edge.valves.outputs import Outputs
 from edge.virtual import DRAWN_MODEL
+from edge.virtual.bank import bank_path
 from edge.virtual.boards import Plank, board_line
 from edge.virtual.live import LiveRig
 from edge.virtual.scene import load_scene
 from edge.virtual.stock import stock_of
-from edge.virtual.wire import bank_path
 from edge.virtual.world import Simulation
 from edge.wiring import safely_wired, with_feeder
 

@@ -1,14 +1,7 @@
-"""gpiozero's mock pins, wired to the virtual rig.
+"""gpiozero's mock pins, wired to the virtual rig. Each edge goes into the bank, and with its time down a pipe."""
 
-Levels live in a small shared file, a byte per pin. Like a Pi's, they outlast the process that set them.
-Each edge also goes down a pipe, with the time at which it happened.
-"""
-
-import hashlib
 import json
-import mmap
 import os
-import struct
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -16,29 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from gpiozero.pins.mock import MockFactory, MockPin
-from msgspec.structs import replace
 
-from edge.valves.messages import Setup
 from edge.valves.pins import GpiozeroPins
+from edge.virtual.bank import EDGE, open_bank
 from edge.virtual.travel import Travel
-
-EDGE = struct.Struct("<q?q")  # pin, level, time_ns
-_PINS = 28
-
-
-def bank_path(owner: Path) -> Path:
-    return Path("/dev/shm") / f"sortbin-pins-{hashlib.sha256(bytes(owner.resolve())).hexdigest()[:16]}"
-
-
-def wired(setup: Setup, bank: Path, **options: int | str) -> Setup:
-    return replace(setup, pins="edge.virtual.wire:open_pins", options={"bank": str(bank), **options})
-
-
-def open_bank(path: Path) -> mmap.mmap:
-    """An output's byte is its level. An input's is 1 while its switch is closed."""
-    with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600), "rb") as file:
-        os.ftruncate(file.fileno(), _PINS)
-        return mmap.mmap(file.fileno(), _PINS)
 
 
 def _turn_encoder(count: Callable[[], None], pulse_ns: int, first_ns: int, pauses: tuple) -> None:

@@ -7,9 +7,16 @@ from edge.vision.features import FAMILY_OF
 from edge.vision.fixed import ONE
 from models import learners
 from models.fitting import Method, fit
-from models.learners.bayes import Bayes
+from models.learners.bayes import Bayes, BayesLearner
 from models.learners.lesson import Lesson
+from models.learners.linear import LdaLearner, LogisticLearner, SparseSvmLearner
+from models.learners.mlp import MlpLearner
+from models.learners.nets import ClassNetsLearner, SwarmNetLearner
+from models.learners.ridge import RidgeLearner
+from models.learners.simple import FuzzyLearner, NearestLearner
+from models.learners.svm import LinearSvmLearner, PolySvmLearner, RbfSvmLearner, SwarmSvmLearner
 from models.learners.swarm import swarm
+from models.learners.trees import AdaBoostLearner, ForestLearner, TreeLearner
 from models.projections import KernelPca, Pca
 from models.recipe import Recipe
 from models.rules import Grading
@@ -17,26 +24,26 @@ from models.selection import Selection, independent, wilks_search
 
 NAMES = tuple(name for name, family in FAMILY_OF.items() if family == "hue")[:12]
 LEARNERS = [
-    learners.MlpLearner(),
-    learners.MlpLearner(hidden=(16, 8)),
-    learners.LinearSvmLearner(),
-    learners.RbfSvmLearner(lenience=0.3),
-    learners.SwarmSvmLearner(runs=1, particles=4, steps=3),
-    learners.BayesLearner(),
-    learners.BayesLearner(rounds=5, pooling=0.2),
-    learners.ClassNetsLearner(hidden=(5, 3), steps=15),
-    learners.SwarmNetLearner(steps=10, epochs=300),
-    learners.NearestLearner(),
-    learners.FuzzyLearner(),
-    learners.RidgeLearner(vectors=200),
-    learners.PolySvmLearner(),
-    learners.SparseSvmLearner(),
-    learners.LogisticLearner(penalty="l1"),
-    learners.LogisticLearner(keep=9),
-    learners.LdaLearner(),
-    learners.TreeLearner(),
-    learners.ForestLearner(trees=20),
-    learners.AdaBoostLearner(trees=30, depth=3),
+    MlpLearner(),
+    MlpLearner(hidden=(16, 8)),
+    LinearSvmLearner(),
+    RbfSvmLearner(lenience=0.3),
+    SwarmSvmLearner(runs=1, particles=4, steps=3),
+    BayesLearner(),
+    BayesLearner(rounds=5, pooling=0.2),
+    ClassNetsLearner(hidden=(5, 3), steps=15),
+    SwarmNetLearner(steps=10, epochs=300),
+    NearestLearner(),
+    FuzzyLearner(),
+    RidgeLearner(vectors=200),
+    PolySvmLearner(),
+    SparseSvmLearner(),
+    LogisticLearner(penalty="l1"),
+    LogisticLearner(keep=9),
+    LdaLearner(),
+    TreeLearner(),
+    ForestLearner(trees=20),
+    AdaBoostLearner(trees=30, depth=3),
 ]
 
 
@@ -60,9 +67,7 @@ def assert_exports_well(learner, classes, least=0.9, **steps):
 @pytest.mark.parametrize("classes", [2, 5])
 @pytest.mark.parametrize("learner", LEARNERS, ids=learners.name_of)
 def test_an_exported_classifier_gives_its_originals_labels(learner, classes):
-    assert_exports_well(
-        learner, classes, 0.8 if isinstance(learner, learners.FuzzyLearner | learners.TreeLearner) else 0.9
-    )
+    assert_exports_well(learner, classes, 0.8 if isinstance(learner, FuzzyLearner | TreeLearner) else 0.9)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +80,7 @@ def test_an_exported_classifier_gives_its_originals_labels(learner, classes):
     ],
 )
 def test_so_does_one_after_a_reduction(steps):
-    assert_exports_well(learners.RbfSvmLearner(), 5, **steps)
+    assert_exports_well(RbfSvmLearner(), 5, **steps)
 
 
 def test_bayes_is_scikit_learns_quadratic_discriminant():
@@ -87,7 +92,7 @@ def test_bayes_is_scikit_learns_quadratic_discriminant():
 
 def test_boosting_votes_by_its_errors_and_stops_at_a_half():
     rows, labels = make_classification(400, 2, n_redundant=0, class_sep=0.8, random_state=1)
-    committee = learners.BayesLearner(rounds=50).fit(Lesson(rows, labels, np.arange(400), 0))
+    committee = BayesLearner(rounds=50).fit(Lesson(rows, labels, np.arange(400), 0))
     error = np.mean(committee.members[0].predict(rows) != labels)
     assert committee.votes[0] == pytest.approx(np.log((1 - error) / error))
     assert (1 < len(committee.votes) < 50, min(committee.votes) > 0) == (True, True)

@@ -10,7 +10,7 @@ import pytest
 
 from edge import jit
 from edge.records.ledger import Ledger
-from edge.virtual.wire import bank_path
+from edge.virtual.bank import bank_path
 from tests.pictures import RIG_FILE
 from tests.running import Running
 

@@ -12,7 +12,7 @@ from contextlib import closing, suppress
 import pytest
 
 from edge.records.store import Store
-from edge.virtual.wire import bank_path
+from edge.virtual.bank import bank_path
 from tests.pictures import RIG_FILE
 from tests.running import SORTBIN, Running
 

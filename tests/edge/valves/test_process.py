@@ -13,7 +13,7 @@ from edge.valves.link import ValveLink
 from edge.valves.messages import Setup
 from edge.valves.outputs import ValvesDeadError
 from edge.valves.timetable import Limit
-from edge.virtual.wire import EDGE, open_bank, wired
+from edge.virtual.bank import EDGE, open_bank, wired
 
 pytestmark = pytest.mark.real_time
 
