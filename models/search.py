@@ -101,20 +101,24 @@ def search(
             [*bases[1:], *(replace(base, features=(*base.features, name)) for base in bases for name in _EXTRAS)]
         )
     )
-    grown = []
-    for base in bases:  # the families join in the order of what each gave alone
-        alone = [each for each in tried if each.recipe.patch_px == base.patch_px and each.recipe != base]
-        ranked = [each.recipe.features[-1] for each in sorted(alone, key=lambda each: each.error)]
-        grown += [replace(base, features=(*base.features, *ranked[:count])) for count in range(2, len(ranked) + 1)]
-    tried += try_all(affordable(grown))
+    tried += try_all(affordable([each for base in bases for each in _grown(base, tried)]))
+    return _finalists(tried, is_small=objects <= MOST_ROWS)
+
+
+def _grown(base: Recipe, tried: list[Tried]) -> list[Recipe]:
+    """The families join in the order of what each gave alone."""
+    alone = [each for each in tried if each.recipe.patch_px == base.patch_px and each.recipe != base]
+    ranked = [each.recipe.features[-1] for each in sorted(alone, key=lambda each: each.error)]
+    return [replace(base, features=(*base.features, *ranked[:count])) for count in range(2, len(ranked) + 1)]
+
+
+def _finalists(tried: list[Tried], is_small: bool) -> list[Recipe]:
     best = min(tried, key=lambda each: each.error)
-    cheap = min(
-        (each for each in tried if each.error <= _AS_GOOD * best.error), key=lambda each: nominal_us(each.recipe)
-    )
+    cheap = min((each.recipe for each in tried if each.error <= _AS_GOOD * best.error), key=nominal_us)
     # The full learner weighs features, which this stand-in does not, so it may do better with all of them.
     rich = {each.recipe.patch_px: each.recipe for each in tried}
-    more = rich.values() if objects <= MOST_ROWS else [rich[best.recipe.patch_px]]  # a small set can afford every size
-    return sorted({nominal_us(each): each for each in (cheap.recipe, best.recipe, *more)}.values(), key=nominal_us)
+    more = rich.values() if is_small else [rich[best.recipe.patch_px]]  # a small set can afford every size
+    return sorted({nominal_us(each): each for each in (cheap, best.recipe, *more)}.values(), key=nominal_us)
 
 
 def _trials(samples: Samples, photos: Sequence[Photo], group_by: str | None, seed: int) -> dict[int, Trial]:

@@ -50,7 +50,7 @@ def rows_of(path):
 
 
 def test_a_maker_with_a_webcam(repository, home):
-    reader = Reader("maker.md", home, URL=repository.as_uri())
+    reader = Reader("maker.md", home, URL=f"file://localhost{repository}")
     reader.run()
     with reader.running(r"http://\S+") as address, browser_at(address) as page:
         teach(page, "ripe", 30)
@@ -88,7 +88,7 @@ def test_a_mill_from_phone_photos_to_a_sorting_bin(repository, home):
 
 
 def test_a_technician_over_serial_with_the_base_install(repository, home):
-    reader = Reader("technician.md", home, URL=repository.as_uri())
+    reader = Reader("technician.md", home, URL=f"file://localhost{repository}")
     reader.run()
     with reader.running(r"/dev/pts/\d+", "Ready") as reader.words["PORT"]:
         assert "Stopped. Model: drawn." in reader.run()

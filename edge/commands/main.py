@@ -23,7 +23,7 @@ def _wanted(extra: str) -> str:
     record = json.loads(distribution("sortbin").read_text("direct_url.json") or "{}")
     url = record.get("url", "ITS_WHEEL_OR_GIT_URL")
     if vcs := record.get("vcs_info"):
-        url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+        url = f"{vcs['vcs']}+{url.replace('file:///', 'file://localhost/')}@{vcs['commit_id']}"  # pip 23 needs a host
     return f'"sortbin[{extra}] @ {url}"'
 
 

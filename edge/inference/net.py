@@ -5,9 +5,8 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta
 
+from edge.inference.ridge import SHARPNESS
 from edge.inference.stage import MAX_COLUMNS, Run, Stage, expect, softmax
-
-_SHARPNESS = np.float32(5)  # outputs are fitted to 0 and 1
 
 
 class Net(Stage, frozen=True, tag="net"):
@@ -29,7 +28,7 @@ class Net(Stage, frozen=True, tag="net"):
             for weights, bias in layers[:-1]:
                 rows = rows @ weights + bias
                 rows = np.tanh(rows) if self.units == "tanh" else half + half * np.tanh(half * rows)
-            scores = (rows @ layers[-1][0] + layers[-1][1]) * (_SHARPNESS if self.units == "tanh" else np.float32(1))
+            scores = (rows @ layers[-1][0] + layers[-1][1]) * (SHARPNESS if self.units == "tanh" else np.float32(1))
             softmax(scores)
             return scores
 

@@ -80,12 +80,9 @@ class Finder:
             sizes = (*frame.shape[1::-1], *self._size_px)
             raise SortbinError("This frame is {}x{} but the background is {}x{}. They must match.".format(*sizes))
         self._frame = frame
-        if is_marked := frame.size >= 6 * _SHARED_PX:
-            share(
-                lambda _, *rows: mark(frame, belt, grid, *rows),
-                len(belt.tints),
-                _SHARED_PX // CELL_PX // frame.shape[1],
-            )
+        if is_marked := frame.size >= 6 * _SHARED_PX:  # else one call does it all
+            least_rows = _SHARED_PX // CELL_PX // frame.shape[1]
+            share(lambda _, *rows: mark(frame, belt, grid, *rows), len(belt.tints), least_rows)
         room = self._hills, self._every, self._kept
         return self._kept[: find_blobs(frame, belt, grid, is_marked, self._product, splitting, self._tally, *room)]
 
