@@ -10,7 +10,8 @@ from tests.soaking import Soak
 
 
 def resident_mb() -> float:
-    return int(re.findall(r"VmRSS:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
+    """Without the libraries' own pages, which the kernel drops and reads again as it likes."""
+    return int(re.findall(r"RssAnon:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
 
 
 def main(folder: Path, objects: int = 1_000_000, seed: int = 0) -> None:
@@ -23,6 +24,7 @@ def main(folder: Path, objects: int = 1_000_000, seed: int = 0) -> None:
     lots, truth = soak.bin.lots, soak.bin.machine.truth()
     print(f"simulated: {truth.fed} fed in {len(lots)} lots; {dict(soak.events)}\n{dict(soak.fates)}")
     report("verdicts that are not in the ledger", soak.verdicts - sum(lot.objects for lot in lots), 0, 0)
+    report("verdicts on nothing, or second ones, outside a fault", soak.false_verdicts, most=0)
     report("objects with no verdict outside a fault", soak.fates["no verdict"], most=0)
     report("  and those that lots with no fault own up to", sum(lot.unsorted for lot in lots if not lot.faults))
     report("memory's growth after the first tenth, MB", max(sizes_mb) - sizes_mb[0], most=5)

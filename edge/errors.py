@@ -22,9 +22,14 @@ def refuse_newer(what: object, version: int, known: int) -> None:
         )
 
 
+def is_plain(text: str) -> bool:
+    """Say whether it cannot steer a terminal. Persian and Indian scripts spell with the two joiners."""
+    return text.replace("\N{ZWNJ}", "").replace("\N{ZWJ}", "").isprintable()
+
+
 def printable(text: object) -> str:
     """Return text that cannot steer a terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
+    return "".join(letter if is_plain(letter) else ascii(letter)[1:-1] for letter in str(text))
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from edge.errors import SortbinError
+from edge.errors import SortbinError, is_plain
 from edge.phrases import _
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*\ufffd]|^[. ]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))', re.IGNORECASE)
@@ -11,7 +11,7 @@ _UNSAFE = re.compile(r'[<>:"/\\|?*\ufffd]|^[. ]|[. ]$|^(?=(con|prn|aux|nul|com\d
 
 def folder_name(label: str, most: int = 60) -> str:
     """Return the nearest name that every system takes for one plain folder or file."""
-    return _UNSAFE.sub("_", "".join(letter if letter.isprintable() else "_" for letter in label[:most])) or "_"
+    return _UNSAFE.sub("_", "".join(letter if is_plain(letter) else "_" for letter in label[:most])) or "_"
 
 
 def safe_name(typed: str) -> str:

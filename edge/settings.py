@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec.inspect import FloatType, IntType, LiteralType
 
 from edge.errors import SortbinError, suggest
 from edge.files import decoded, read_bytes
 from edge.phrases import _
-from edge.typed import folded
+from edge.typed import folded, parse_number
 
 Record = TypeVar("Record")
 
@@ -31,7 +32,9 @@ def as_table(content: bytes, path: Path, what: str) -> dict[str, Any]:
     try:
         return tomllib.loads(decoded(content, path, what).replace("\N{NO-BREAK SPACE}", " "))  # as pasted from a page
     except (ValueError, RecursionError) as error:
-        advice = _('Put words in plain "quotes", and write decimals with a point and no unit.')
+        advice = _(
+            'Write words in plain "quotes", true and false in small letters, and decimals with a point and no unit.'
+        )
         raise SortbinError(_("The {} {} is not valid TOML: {}. {}", what, path, error, advice)) from None
 
 
@@ -51,13 +54,13 @@ def _as_meant(value: Any, kinds: list[Any]) -> Any:
         return [_as_meant(each, items) for each in value]
     if isinstance(value, dict):
         fields = [(field.name, field.type) for kind in kinds for field in getattr(kind, "fields", ())]
-        fields += [("type", msgspec.inspect.LiteralType((kind.tag,))) for kind in kinds if getattr(kind, "tag", None)]
+        fields += [("type", LiteralType((kind.tag,))) for kind in kinds if getattr(kind, "tag", None)]
         return {key: _as_meant(each, [kind for name, kind in fields if name == key]) for key, each in value.items()}
+    takes_whole, takes_any = (any(isinstance(kind, each) for kind in kinds) for each in (IntType, FloatType))
+    if isinstance(value, str) and (takes_whole or takes_any) and re.fullmatch(r"-?[0-9]*[.,]?[0-9]+", value.strip()):
+        value = parse_number(value.strip())
     if not isinstance(value, str):
-        return value
-    takes_number = any(isinstance(kind, msgspec.inspect.IntType | msgspec.inspect.FloatType) for kind in kinds)
-    if takes_number and re.fullmatch(r"-?[0-9]{1,9}([.][0-9]+)?", value.strip()):
-        return float(value) if "." in value else int(value)
+        return int(value) if takes_whole and isinstance(value, float) and value.is_integer() else value
     words = (word for kind in kinds for word in getattr(kind, "values", ()))
     return next((word for word in words if word == folded(value).strip()), value)
 

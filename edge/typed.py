@@ -8,7 +8,7 @@ from edge.errors import SortbinError, suggest
 from edge.names import safe_name
 from edge.phrases import ENGLISH, LANGUAGES, _, catalogue, recalled
 
-_NUMBER = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d\d?)?)(?:%|mm|ms|mb|us|s)?", re.ASCII | re.IGNORECASE)
+_NUMBER = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+))(?:%|mm|ms|mb|us|s)?", re.ASCII | re.IGNORECASE)
 _WORD = re.compile(r'["“”]([^"“”]*)["“”]|(\S+)')
 
 

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from edge.errors import SortbinError, printable
 from edge.inference.confusion import NOT_FOUND
-from edge.inference.model import UNKNOWN
+from edge.inference.model import MAX_NAME, UNKNOWN
 from edge.inference.novelty import Novelty
 from edge.inference.stage import MAX_CLASSES
 from edge.photo_set import Photo
@@ -51,7 +51,7 @@ class Options:
 
     @property
     def recipe_name(self) -> str:
-        return printable(self.recipe.replace("\\", "/").rpartition("/")[2])
+        return printable(self.recipe.replace("\\", "/").rpartition("/")[2])[:MAX_NAME]
 
 
 class Course:

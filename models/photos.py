@@ -70,7 +70,9 @@ def read_photo(path: Path, most_px: int = WORKING_PX) -> Picture:
         reduction = math.ceil(max(width, height) / most_px)
         image = _flattened(opened).reduce(reduction)
     if min(width, height) < MIN_FRAME_PX * reduction:
-        raise SortbinError(f"The photo {path} is only {width}x{height} pixels. Replace it, or remove it.")
+        raise SortbinError(
+            f"The photo {path} is only {width}x{height} pixels, and needs {MIN_FRAME_PX * reduction} a side."
+        )
     if profile and (transform := _to_srgb(profile)):
         image = transform.apply(image)
     return Picture(np.ascontiguousarray(np.asarray(image)[..., ::-1]), reduction, (width, height))
@@ -93,5 +95,6 @@ def _flattened(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+        layer, image = image if image.mode == "RGBA" else image.convert("RGBA"), Image.new("RGB", image.size, "white")
+        image.paste(layer, mask=layer)
     return image if image.mode == "RGB" else image.convert("RGB")

@@ -7,10 +7,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from edge.errors import SortbinError, suggest
+from edge.errors import SortbinError, is_plain, suggest
 from edge.inference.confusion import NOT_FOUND
 from edge.inference.model import UNKNOWN
 from edge.inference.rules import Rule, Rules
+from edge.inference.stage import MAX_CLASSES
 from edge.photo_set import class_name
 from edge.settings import Settings
 from edge.sorting.routing import known_classes
@@ -27,7 +28,7 @@ class RuleText(Settings, frozen=True):
     of: tuple[str, ...] | None = None  # the classes that it may replace
 
     def __post_init__(self) -> None:
-        if not self.label.isprintable() or self.label.casefold() in (UNKNOWN, NOT_FOUND):
+        if not is_plain(self.label) or self.label.casefold() in (UNKNOWN, NOT_FOUND):
             raise ValueError(f"a rule cannot give the label {self.label!r}")
         if self.label not in (WORST, MIDDLE) and f"({self.label.casefold().strip('()')})" in (WORST, MIDDLE):
             raise ValueError(f"write {WORST} or {MIDDLE} in small letters and brackets, not {self.label!r}")
@@ -72,6 +73,10 @@ class Grading:
             if rule.label not in (WORST, MIDDLE):
                 spellings.setdefault(class_name(rule.label).casefold(), class_name(rule.label))
         classes = (*learned, *(name for name in spellings.values() if name not in learned))
+        if len(classes) > MAX_CLASSES:
+            raise SortbinError(
+                f"With the rules' own there would be {len(classes)} classes, and the limit is {MAX_CLASSES}."
+            )
         kept = [name for name in known_classes(keep, classes, "--keep names") if name in learned]
         if isinstance(grades, bool):
             order = tuple(dict.fromkeys([*kept, *learned])) if grades else ()

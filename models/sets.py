@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from edge.errors import SortbinError
+from edge.errors import SortbinError, is_plain
 from edge.inference.model import MAX_NAME
 from edge.photo_set import Photo, class_name, is_part, list_photos, parts_of, pictures_in, pictures_under, visible
 from models.labels import find_boxes
@@ -86,7 +86,7 @@ def one_spelling(photos: list[Photo]) -> list[Photo]:
     spellings: dict[str, str] = {}
 
     def spelt(name: str) -> str:
-        if not ((name := " ".join(name.split())) and name.isprintable()):
+        if not ((name := " ".join(name.split())) and is_plain(name)):
             raise SortbinError(f"The class name {name!a} has letters that cannot be read. Rename it.")
         if len(name) > MAX_NAME:
             raise SortbinError(f"The class name '{name[:40]}...' is over {MAX_NAME} letters. Shorten it.")

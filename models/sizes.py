@@ -39,7 +39,7 @@ class Sizes:
 
 
 def _number(cell: str) -> float | None:
-    return parse_number(cell.replace(" ", ""))
+    return float(cell) if re.fullmatch(r"\d\.\d+[eE]\+\d\d", cell) else parse_number(cell.replace(" ", ""))
 
 
 def _columns(path: Path, rows: list[list[str]]) -> list[tuple[str, ...]]:
@@ -51,6 +51,11 @@ def _columns(path: Path, rows: list[list[str]]) -> list[tuple[str, ...]]:
     sizes = headed or (numeric[-1:] if len(columns) == 2 else numeric)
     if len(sizes) != 1 or len(columns) < 2:
         raise SortbinError(f"{path} needs a column of names, and just one of numbers headed diameter_mm.")
+    for after in columns[columns.index(sizes[0]) + 1 :][:1]:
+        if all(cell.isdecimal() for cell in after if cell):
+            raise SortbinError(
+                f"In {path} a decimal comma seems to part two cells. Write a point, or head each column."
+            )
     return [next(column for column in columns if column is not sizes[0]), sizes[0]]
 
 

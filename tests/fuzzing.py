@@ -16,6 +16,7 @@ from edge import Grader, SortbinError
 from edge.archives import as_npy, zipped
 from edge.console.commands.rig import values_of
 from edge.console.commands.table import COMMANDS
+from edge.errors import is_plain
 from edge.inference import stages
 from edge.inference.confusion import Confusion
 from edge.inference.model_file import load
@@ -155,7 +156,7 @@ def fuzz_console(folder, seed, lines):
         sorter.screen.clear()
         sorter.session.hear((_flipped(line, rng, 200) if rng.random() < 0.1 else line) + b"\r")
         shown = sorter.run(0.02 * (rng.random() < 0.3)).screen.decode()
-        assert re.sub("[\r\n\b]", "", shown).isprintable(), (line, shown)
+        assert is_plain(re.sub("[\r\n\b]", "", shown)), (line, shown)
         assert not re.search("That failed|Eso fall", shown), (line, shown)
         outcomes[name] += 1
     sorter.type("cancel")

@@ -26,6 +26,7 @@ class Soak:
         scene = Scene(outlet=(replace(REFERENCE.outlet[0], distance_mm=250),), feed=Feed(speed_mm_s=3000))
         self.bin = Bin(folder, rig=RIG_TEXT.replace("= 150 ", "= 250 "), scene=scene, rate=RATE, seed=seed)
         self.fates, self.events, self.verdicts = Counter(), Counter(), 0
+        self.false_verdicts = 0  # on nothing, or on an object that had one
         self._rng, self._world, self._model = random.Random(seed), self.bin.machine.world, load(DRAWN_MODEL).model
         self._judged, self._mishap_ns = {}, None
         books = self.bin.service.books
@@ -74,7 +75,7 @@ class Soak:
                 gaps, key=lambda body: gaps[body] + abs(body.across_mm - across_mm) / body.radius_mm, default=None
             )
             if body is None or gaps[body] > 1 or body in self._judged:
-                self.events["verdicts on nothing, or second ones"] += not self._mishap_ns
+                self.false_verdicts += not self._mishap_ns
             else:
                 self._judged[body] = bool(each["outlet"] >= 0)
             self.verdicts += 1

@@ -1,4 +1,4 @@
-"""Past each limit of docs/limits.md there is one message, with no great use of memory."""
+"""Past a limit of docs/limits.md there is one message, with no great use of memory."""
 
 import io
 import struct
@@ -11,15 +11,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from calibration.background import from_frames
 from edge import Grader, SortbinError
 from edge.archives import MAX_MEMBERS, zipped
+from edge.console.client import Client
 from edge.inference import model_file
+from edge.inference.classifier import Classifier
 from edge.inference.forest import Forest
+from edge.inference.mlp import Mlp
+from edge.inference.model import MAX_EXAMPLES, Examples
+from edge.inference.projection import Projection
 from edge.inference.prototypes import Prototypes
 from edge.inference.stage import MAX_VECTORS
+from edge.inference.stages import chain
+from edge.inference.tflite import Dense, Quantised, write
 from edge.records.backup import parse_backup
 from edge.records.belt_file import parse_belt
 from edge.rig import REFERENCE, load_rig
@@ -27,6 +34,7 @@ from edge.sorting.tracker import MAX_TRACKS, Tracker
 from edge.virtual import DRAWN_MODEL
 from edge.vision.blobs import MAX_OBJECTS
 from edge.vision.finder import Finder
+from models.rules import Grading, RuleText
 from tests.fuzzing import fuzz_console, fuzz_models
 from tests.pictures import RED, RIG_FILE, belt, oval
 from tests.soaking import Soak
@@ -84,6 +92,51 @@ def test_stages_that_would_take_without_end_are_refused(classifier):
         Forest(np.zeros(9, np.int32), nodes, ones[:, 0], ones).build(1)  # one tree, many times over
     with pytest.raises(SortbinError, match="over 64 MB"):
         model_file.pack(replace(classifier.model, trained_on=np.zeros(9 << 20, np.uint64)))
+
+
+@pytest.mark.parametrize(("layers", "width"), [(9, 4), (3, 2048)])
+def test_a_net_of_too_many_layers_or_weights_is_refused(layers, width):
+    def net(count):
+        dense = [Dense(np.zeros((width, width), np.int8), np.zeros(width, np.int32), 0.1, 0.1) for _ in range(count)]
+        return Mlp(np.frombuffer(write(Quantised(0.1, dense)), np.uint8))
+
+    assert net(layers - 1).build(width)[1] == width
+    with pytest.raises(ValueError, match="within the limits"):
+        net(layers).build(width)
+
+
+def test_many_objects_against_many_stored_rows_take_little_memory():
+    stage = Prototypes(np.arange(100_000, dtype=np.float32)[:, None], np.array([50_000, 50_000], np.int32))
+    classify, rows = chain([stage], 1)[0], np.arange(0, 100_000, 100, dtype=np.int32)[:, None]
+    tracemalloc.start()
+    labels, peak = classify(rows).argmax(axis=1), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (labels.tolist(), peak < 100e6) == ([0] * 500 + [1] * 500, True)
+
+
+def test_too_many_examples_and_scores_that_are_no_shares_are_refused(classifier):
+    model, rows = classifier.model, np.arange(MAX_EXAMPLES + 1) % len(classifier.model.examples.labels)
+    with pytest.raises(ValueError, match="4097 example patches"):
+        Classifier(replace(model, examples=Examples(*(each[rows] for each in astuple(model.examples)))))
+    stages = (
+        model.stages[0],
+        Projection(np.zeros((len(classifier.feature_names), 4), np.float32), np.full(4, 900, np.float32)),
+    )
+    examples = Examples.of(model.examples.labels, model.examples.patches(model.patch_px), stages)
+    with pytest.raises(ValueError, match="not shares"):
+        Classifier(replace(model, stages=stages, examples=examples))
+
+
+def test_a_model_that_could_not_be_opened_is_not_made(classifier):
+    with pytest.raises(SortbinError, match="65 classes, and the limit is 64"):
+        Grading.of(tuple(map(str, range(64))), (), [RuleText("mean_r > 9", "new")], False, False)
+    with pytest.raises(SortbinError, match="cannot be saved"):
+        model_file.pack(replace(classifier.model, classes=tuple(map(str, range(65)))))
+
+
+def test_the_client_refuses_a_line_that_the_bin_would_cut():
+    with pytest.raises(SortbinError, match="the limit is 193 letters"):
+        Client.ask(None, "x" * 194)
 
 
 def huge_png(side):
@@ -150,4 +203,4 @@ def test_a_short_soak_accounts_for_every_object(tmp_path):
         soak.sort_a_while(longest_s=2)
     assert soak.fates.total() == soak.bin.machine.truth().fed > 200
     assert soak.verdicts == sum(lot.objects for lot in soak.bin.lots)
-    assert not soak.fates["no verdict"]
+    assert (soak.fates["no verdict"], soak.false_verdicts) == (0, 0)

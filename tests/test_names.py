@@ -9,9 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from edge.errors import is_plain
 from edge.inference.model_file import save
 from edge.names import folder_name
+from edge.photo_set import Photo
 from edge.spreadsheet import as_csv
+from models.sets import one_spelling
 from tests.bins import Bin
 from tests.pictures import RIG_FILE
 
@@ -56,7 +59,7 @@ def test_a_model_whose_file_name_is_not_utf8_is_taken(model_path, tmp_path):
 @given(st.text() | st.sampled_from(["", ".", "..", "NUL", "aux.txt", "com1 ", " a", "a/../b"]))
 def test_any_name_makes_one_plain_folder(name):
     safe = folder_name(name)
-    assert safe.isprintable()
+    assert is_plain(safe)
     assert safe.strip(". ") == safe
     assert not set(safe) & set('<>:"/\\|?*')
     assert safe.partition(".")[0].casefold() not in ("", "nul", "aux", "com1")
@@ -65,3 +68,9 @@ def test_any_name_makes_one_plain_folder(name):
 
 def test_no_cell_is_a_formula_however_the_cells_are_parted():
     assert as_csv([["=1", " @x", "a;=1", "a-b", -2]]).decode("utf-8-sig") == "'=1,' @x,a;'=1,a-b,-2\r\n"
+
+
+def test_a_name_may_be_spelt_with_a_joiner(tmp_path):
+    name = "\u0646\u06cc\u0645\u200c\u0631\u0633"  # half-ripe, in Persian
+    assert one_spelling([Photo(tmp_path, name)])[0].label == folder_name(name) == name
+    assert name in Bin(tmp_path).type(f"lot new {name}").splitlines()[1]

@@ -14,7 +14,7 @@ from edge.photo_set import MAX_PIXELS
 
 _GROUP = "sortbin.commands"
 _WITHOUT_SCIPY = ("bench", "classify", "inspect", "push", "replay", "run")
-_HOST_ONLY = "PIL flatbuffers jinja2 joblib matplotlib pillow_heif scipy sklearn threadpoolctl yaml"
+_HOST_ONLY = "PIL jinja2 joblib matplotlib pillow_heif scipy sklearn threadpoolctl yaml"
 _EXTRAS = dict.fromkeys(_HOST_ONLY.split(), "host") | dict.fromkeys(("starlette", "uvicorn"), "web")
 
 
@@ -39,6 +39,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except SortbinError as error:
             raise click.ClickException(printable(error)) from None
+        except MemoryError:
+            raise click.ClickException(
+                "This machine has run out of memory. Close other programs, or give less."
+            ) from None
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:

@@ -86,7 +86,9 @@ def run(
         if serial or sim:
             desk = Desk(keeper, mailbox.ask, time.monotonic_ns, stick)
             port = stack.enter_context(closing(Port(serial, partial(Session, desk))))
-            logging.getLogger(__name__).info("The console is on %s. Type start there, or help.", port.name)
+            logging.getLogger(__name__).info(
+                "The console is on %s. Once it is ready, type start there, or help.", port.name
+            )
         runner.run(
             machine, keeper, mailbox, bool(serial), _serve_page(web, mailbox, stack, bool(serial)) if web else None
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 import serial
 
-from edge.console import BAUD
+from edge.console import BAUD, MAX_LINE
 from edge.errors import SortbinError
 
 _GREETINGS = 3
@@ -41,6 +41,8 @@ class Client:
 
     def ask(self, text: str, patience_s: float = 120) -> dict[str, Any]:
         """Send a line, and return the answer. Patience runs only while nothing comes."""
+        if len(text) > (most := MAX_LINE - len(" --json")):
+            raise SortbinError(f"The line is too long: the limit is {most} letters.")
         self._line.reset_input_buffer()
         self._line.write(f"\x15{text} --json\r".encode())
         unread, until_s, end_s = bytearray(), time.monotonic() + patience_s, time.monotonic() + patience_s + 10

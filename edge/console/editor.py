@@ -4,6 +4,7 @@ import codecs
 import re
 
 from edge.console import MAX_LINE
+from edge.errors import is_plain
 
 CANCEL = "cancel"
 
@@ -28,7 +29,7 @@ class Editor:
         last_end, escape, self._last_end, self._escape = self._last_end, self._escape, "", ""
         if _ESCAPE.fullmatch(escape + letter):
             self._escape = escape + letter
-        elif len(escape) > 1 and letter.isprintable():
+        elif len(escape) > 1 and is_plain(letter):
             pass
         elif letter in "\r\n\x03":
             if last_end + letter in ("\r\n", "\n\r"):
@@ -42,7 +43,7 @@ class Editor:
             return _ERASE * count, None
         elif len(self._line) >= MAX_LINE:
             self._overflowed = True
-        elif letter.isprintable() or letter in "\t\N{NO-BREAK SPACE}":
-            self._line += letter if letter.isprintable() else " "
+        elif is_plain(letter) or letter in "\t\N{NO-BREAK SPACE}":
+            self._line += letter if is_plain(letter) else " "
             return self._line[-1], None
         return "", None

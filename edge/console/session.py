@@ -82,7 +82,9 @@ class Session:
         elif self._jobs and not self._is_listening:
             self._ahead.extend([line] * (len(self._ahead) < _TYPE_AHEAD))
         elif len(line) > MAX_LINE:
-            Reply(self._send, words.language, as_json).fail(_("The line is too long."))
+            Reply(self._send, words.language, as_json).fail(
+                _("The line is too long: the limit is {} letters.", MAX_LINE)
+            )
         elif self._jobs and not (name and COMMANDS[name].aside):
             self._jobs[-1][1].as_json = as_json
             self._resume(words)

@@ -1,7 +1,5 @@
 """Running a model of separate objects."""
 
-from typing import cast
-
 import numpy as np
 
 from edge.inference.crowding import allow_for_crowding, choose_labels
@@ -20,8 +18,9 @@ class Classifier:
 
     def __init__(self, model: Model) -> None:
         self.model, self._labels = model, np.array([*model.classes, UNKNOWN], object)
-        self.measure, width = chain(model.stages[:1])
-        self.feature_names = cast(Features, model.stages[0]).names
+        if not isinstance(first := model.stages[0], Features):
+            raise ValueError("features must be its first stage")
+        self.feature_names, (self.measure, width) = first.names, first.build(0)
         self.classify, outputs = chain(model.stages[1:], width)
         fits = outputs == len(model.labels) == len(set(model.labels)) and UNKNOWN not in model.classes
         if not fits or not {*model.keep, *model.grades} <= set(model.classes):

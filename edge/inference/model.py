@@ -107,7 +107,7 @@ class Examples(Record, frozen=True):
 
     @classmethod
     def of(cls, labels: np.ndarray, patches: Patches, stages: Sequence[AnyStage]) -> "Examples":
-        features = chain(stages[:1])[0](patches)
+        features = stages[0].build(0)[0](patches)
         scores = chain(stages[1:], features.shape[1])[0](features)
         return cls(labels, patches.colour, patches.mask, patches.outline, patches.radius_um, features, scores)
 
@@ -130,7 +130,7 @@ class Examples(Record, frozen=True):
 class Trained(Record, frozen=True, kw_only=True, tag_field="mode"):
     """What a model of either mode holds."""
 
-    recipe: str
+    recipe: Name
     classes: Annotated[tuple[Name, ...], msgspec.Meta(min_length=1, max_length=MAX_CLASSES)]
     keep: tuple[str, ...]  # the classes that pass; empty if the user named none, and then all do
     mm_per_px: Annotated[float, msgspec.Meta(ge=0.001, le=100)] | None  # of the training photos

@@ -1,6 +1,7 @@
 """The .sortbin file: a zip of a JSON manifest and the arrays that it names. No pickle and no code."""
 
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -19,7 +20,7 @@ _MANIFEST, _MAX_MANIFEST_BYTES = "manifest.json", 1 << 20
 
 
 class _Version(msgspec.Struct):
-    sortbin_format: int
+    sortbin_format: Annotated[int, msgspec.Meta(ge=1)]
 
 
 class _Manifest(_Version):
@@ -44,7 +45,12 @@ def pack(model: Model | SurfaceModel) -> bytes:
         raise SortbinError(
             _("The model would be over {} MB, and no bin takes that. Use a smaller one.", MAX_BYTES >> 20)
         )
-    return zipped({_MANIFEST: manifest, **members})
+    content = zipped({_MANIFEST: manifest, **members})
+    try:
+        _unpack(content, Path())  # msgspec checks limits only as it reads
+    except ValueError as error:
+        raise SortbinError(_("The model cannot be saved: {}.", error)) from None
+    return content
 
 
 def load(path: Path) -> Classifier | Inspector:
@@ -60,11 +66,15 @@ def parse(content: bytes, path: Path) -> Classifier | Inspector:
             model = _unpack(content, path)
             model.check()
             return Classifier(model) if isinstance(model, Model) else Inspector(model)
-    except DAMAGE:
+    except (*DAMAGE, KeyError):
         raise SortbinError(_("The model {} is cut off or damaged. Copy it again from the original.", path)) from None
-    except (ValueError, LookupError, RuntimeError) as error:
+    except (ValueError, IndexError, RuntimeError) as error:
         raise SortbinError(
-            _("The model {} cannot be used: {}. Copy it again, or train it again.", path, str(error)[:300])
+            _(
+                "The model {} cannot be used: {}. Copy it again, update sortbin, or train it again.",
+                path,
+                str(error)[:300],
+            )
         ) from None
 
 

@@ -13,7 +13,7 @@ from ai_edge_litert import schema_py_generated as schema
 
 from edge.inference.stage import MAX_COLUMNS
 
-_MAX_LAYERS = 8
+_MAX_LAYERS, _MAX_WEIGHTS = 8, 8 << 20
 
 
 class Dense(NamedTuple):
@@ -91,7 +91,7 @@ def read(content: bytes, inputs: int) -> Quantised:
     try:
         return _read(schema.Model.GetRootAs(content), inputs)
     except (struct.error, AttributeError, TypeError, ValueError, OverflowError):  # as its offsets happen to fall
-        raise ValueError(f"its net is not a chain of int8 layers on {inputs} inputs") from None
+        raise ValueError(f"its net is not a chain of int8 layers on {inputs} inputs, within the limits") from None
 
 
 def _read(model: Any, inputs: int) -> Quantised:
@@ -114,5 +114,7 @@ def _read(model: Any, inputs: int) -> Quantised:
         layers.append(layer := Dense(weights, biases, step_of(operator.Inputs(1)), step_of(operator.Outputs(0))))
         if not 0 < len(biases) <= MAX_COLUMNS or step * layer.weight_step > 1e6 * layer.output_step:
             raise ValueError  # LiteRT aborts the process on a rescaling that it cannot hold
+        if sum(each.weights.size for each in layers) > _MAX_WEIGHTS:  # layers may share one buffer
+            raise ValueError
         inputs, step = len(biases), layer.output_step
     return Quantised(input_step, layers)

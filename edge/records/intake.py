@@ -57,6 +57,11 @@ class Intake:
     def _examine(self, found: Contents, may_change_rig: bool) -> None:
         for path in found.resets:
             self._reset_pin(f"{path.stat().st_mtime_ns}")
+        sizes = [path.stat().st_size for path in (*found.models, *found.backups)]
+        if sum(size for size in sizes if size <= backup.MAX_BYTES) > backup.MAX_BYTES:
+            raise SortbinError(
+                _("The card holds over {} MB of models and backups. Remove some.", backup.MAX_BYTES >> 20)
+            )
         models = {path: self._read(path, _("model"), model_file.MAX_BYTES) for path in found.models}
         rig = self._read(found.rigs[0], RIG_FILE, 1 << 20) if found.rigs else None
         read = ((path, self._read(path, _("backup"), backup.MAX_BYTES)) for path in found.backups)

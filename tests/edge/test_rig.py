@@ -19,7 +19,7 @@ def test_the_example_is_the_reference_also_as_notepad_saves_it(tmp_path):
         ("pitch_mm", "pich_mm", r"unknown key 'pich_mm' \(in outlet no. 1\). Did you mean 'pitch_mm'"),
         ("[belt]", "[Belt]", "unknown key 'Belt'. Did you mean 'belt'"),
         ("pitch_mm = 12.5", "", "'pitch_mm' is missing"),
-        ('"down"', '"Down"', "Did you mean 'down'"),
+        ('"down"', '"donw"', "Did you mean 'down'"),
         ("12.5", "12,5", "line 11.*decimals with a point"),
         ("12.5", "0", "> 0.*pitch_mm"),
         ("0.3125", "nan", "mm_per_px"),

@@ -71,7 +71,11 @@ def lot(seat: Seat, words: Words) -> Talk[None]:
         words.keyword("new")
         if len(name := words.rest()) > _MAX_LOT_NAME:
             raise SortbinError(_("Give a name of up to {} letters.", _MAX_LOT_NAME))
-        yield desk.change(_("A new lot begins: {}.", name or _("no name")), lambda index: replace(index, lot_name=name))
+        said = desk.change(
+            _("A new lot begins: {}.", name or _("no name")), lambda index: replace(index, lot_name=name)
+        )
+        if desk.ask(lambda service: service.books.is_open):
+            yield said
         desk.ask(Service.new_lot)
     current = desk.ask(lambda service: service.books.lot and service.books.lot.copy())
     if current and current.running:

@@ -26,6 +26,6 @@ def test_lots_are_listed_and_exported_with_names_as_text(sortbin, tmp_path):
 
 def test_damaged_or_newer_records_are_named(refused, tmp_path):
     sqlite3.connect(tmp_path / "lots.sqlite").execute("PRAGMA user_version = 9")
-    assert "newer format 9" in refused("lots", "--state", tmp_path)
+    assert "has format 9" in refused("lots", "--state", tmp_path)
     (tmp_path / "lots.sqlite").write_text("rot" * 99)
     assert "not a database" in refused("lots", "--state", tmp_path)

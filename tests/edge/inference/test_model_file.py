@@ -65,7 +65,7 @@ def pickled(manifest, members):
         (lambda manifest, _: manifest.update(sortbin_format=99), "format 99.*Update sortbin"),
         (lambda manifest, _: manifest["model"]["stages"][0]["names"].append("aroma"), "feature 'aroma'"),
         (lambda manifest, _: manifest["model"]["stages"][0]["names"].pop(), "an array is"),
-        (lambda manifest, _: manifest["model"]["classes"].pop(0), "classes do not match"),
+        (lambda manifest, _: manifest["model"]["keep"].append("stone"), "classes do not match"),
         (lambda manifest, _: manifest["model"].update(patch_px=64), "an array is"),
         (lambda _, members: members.update(padding=bytes(MAX_BYTES)), "larger than 64 MB"),
         (pickled, "cannot be used"),

@@ -128,7 +128,7 @@ def test_push_refuses_a_bad_model_or_card_and_writes_nothing(refused, models, tm
 
 def test_a_newer_index_is_refused(tmp_path):
     (tmp_path / "index.json").write_text('{"sortbin_format": 2}')
-    with pytest.raises(SortbinError, match="newer format 2"):
+    with pytest.raises(SortbinError, match="has format 2"):
         store.Store(tmp_path)
 
 
