@@ -48,7 +48,8 @@ def as_record(table: dict[str, Any], path: Path | str, kind: type[Record], what:
 
 def _as_meant(value: Any, kinds: list[Any]) -> Any:
     """Take "Down" for "down", and "150" for 150, where the key allows nothing else."""
-    kinds = [each for kind in kinds for each in getattr(kind, "types", [kind])]
+    if not (kinds := [each for kind in kinds if kind for each in getattr(kind, "types", [kind])]):
+        return value
     if isinstance(value, list):
         items = [each for kind in kinds for each in getattr(kind, "item_types", [getattr(kind, "item_type", None)])]
         return [_as_meant(each, items) for each in value]

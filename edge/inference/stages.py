@@ -82,15 +82,18 @@ def chain(stages: Sequence[AnyStage], inputs: int) -> tuple[Run, int]:
 
     most_rows = _MOST_NUMBERS // _widest(stages)
 
-    def run_all(features: np.ndarray) -> np.ndarray:
-        if len(features) > most_rows:
-            return np.concatenate([run_all(features[n : n + most_rows]) for n in range(0, len(features), most_rows)])
+    def run_part(features: np.ndarray) -> np.ndarray:
         rows = features
         for run in runs:
             rows = run(rows)
         for ruling in rulings:
             rows = ruling(rows, features)
         return rows
+
+    def run_all(features: np.ndarray) -> np.ndarray:
+        if len(features) <= most_rows:
+            return run_part(features)
+        return np.concatenate([run_part(features[n : n + most_rows]) for n in range(0, len(features), most_rows)])
 
     return run_all, inputs
 
