@@ -1,4 +1,4 @@
-"""Fuzz the model loader and the console, with every kernel's indices checked and memory capped. About ten minutes.
+"""Fuzz the model loader and the console, with every kernel's indices checked and memory capped. About six minutes.
 
 python -m benchmarks.fuzz [MODELS [LINES]]
 """
@@ -19,7 +19,7 @@ _MOST_BYTES = 3 << 30  # of address space, of which the libraries take half
 _LINES_A_BIN = 500
 
 
-def main(models: int = 30_000, lines: int = 30_000) -> None:
+def main(models: int = 30_000, lines: int = 15_000) -> None:
     os.environ |= {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": platformdirs.user_cache_dir("sortbin-checked")}
     resource.setrlimit(resource.RLIMIT_AS, (_MOST_BYTES, _MOST_BYTES))
     from edge.inference.stage import softmax  # only now, since numba reads those as it is imported

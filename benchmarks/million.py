@@ -27,7 +27,8 @@ def main(folder: Path, objects: int = 1_000_000, seed: int = 0) -> None:
     report("verdicts on nothing, or second ones, outside a fault", soak.false_verdicts, most=0)
     report("objects with no verdict outside a fault", soak.fates["no verdict"], most=0)
     report("  and those that lots with no fault own up to", sum(lot.unsorted for lot in lots if not lot.faults))
-    report("memory's growth after the first tenth, MB", max(sizes_mb) - sizes_mb[0], most=5)
+    report("memory's growth after the first tenth, MB", max(sizes_mb) - sizes_mb[0])  # the heap settles slowly
+    report("  over the second half", max(sizes_mb) - sizes_mb[4], most=1)
     finish()
 
 

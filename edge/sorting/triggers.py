@@ -1,6 +1,7 @@
 """When to fire: by the clock, or by the distance that an encoder has counted."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import itemgetter
@@ -32,6 +33,7 @@ class ByClock:
         self.aimer = Aimer(outlets)
         self.outlets, self.problem = self.aimer.outlets, ""
         self._pace = self._speed = math.nan
+        self._paces: deque[float] = deque(maxlen=3)
         self._peak = 0.0  # of the pace, halving each second
         self._spread, self._frame_ns, self._slow_frames = 0.0, 0, 0
         self._flights: list[tuple[int, float, float, float]] = []  # the end, the pace, the slip then, what is allowed
@@ -42,6 +44,8 @@ class ByClock:
         seconds, self._frame_ns = (frame_ns - self._frame_ns) / 1e9, frame_ns
         if math.isnan(pace):
             return
+        self._paces.append(pace)
+        pace = sorted(self._paces)[len(self._paces) // 2]  # one false match, as with a stain, can give any speed
         is_slow = pacers > 1 and pace < _STOPPING * self._peak  # one alone may be stuck
         self._slow_frames = (self._slow_frames + 1) * (is_slow and frame_ns < self._until_ns + _BRAKING_NS)
         self._pace = pace if math.isnan(self._pace) else self._pace + (pace - self._pace) / 4

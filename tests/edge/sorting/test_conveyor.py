@@ -1,12 +1,16 @@
 """Gates far from the camera, conveyors that pause, and several views."""
 
 import msgspec
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
 from edge.inference.classifier import Classifier
-from edge.rig import Rig
+from edge.rig import REFERENCE, Rig
 from edge.sorting import aim, following, settling
+from edge.sorting.tracks import VERDICT
+from edge.sorting.triggers import ByClock
+from edge.valves.timetable import Pulses
 from edge.virtual.drawn import draw_cherries
 from edge.virtual.scene import Mishap, load_scene
 from edge.virtual.sprites import Sprite
@@ -112,3 +116,15 @@ def test_a_side_camera_that_looks_elsewhere_marks_the_lot(tmp_path):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_belt_that_stops_is_a_fault_with_near_nozzles_too(tmp_path, seed):
     assert Bin(tmp_path, *stops((1, 5)), seed=seed).start().run(1.6).status.fault == "speed-changed"
+
+
+def test_one_false_match_is_no_change_of_speed():
+    trigger, verdicts = ByClock(REFERENCE.outlet), np.zeros(1, VERDICT)
+    verdicts["motion"][["speed", "length_mm", "width_mm"]] = 1500, 15, 15
+    assert trigger.shots(verdicts, 0)
+    for frame, pace in enumerate([1500] * 5 + [16_600] + [1500] * 8):
+        trigger.follow(frame * 8_333_333, pace, 6, Pulses())
+    assert not trigger.problem
+    for frame in range(14, 20):
+        trigger.follow(frame * 8_333_333, 300, 6, Pulses())
+    assert trigger.problem == "speed-changed"
