@@ -1,4 +1,4 @@
-"""Measure the figures of docs/figures.md on the real photo sets, and fail if one misses its target."""
+"""Measure grading and sorting on real cherries, and fail if a figure misses its target."""
 
 import json
 import subprocess

@@ -1,4 +1,4 @@
-"""The figures of docs/methods/, on the real photo sets. About ten minutes.
+"""The published methods, on the real photo sets. About ten minutes.
 
 python -m benchmarks.methods DATA [coffee] [colour] [grade] [gates] [leaves] [exports]
 """

@@ -1,4 +1,4 @@
-"""Measure the figures of docs/surfaces.md and docs/methods/board-surface.md, and fail if one misses its target."""
+"""Measure the recipes for surfaces on real timber, and fail if a figure misses its target."""
 
 import sys
 import tempfile
