@@ -7,9 +7,7 @@ from unittest.mock import MagicMock
 
 import pytest
 
-from tests.pictures import ROOT
-
-FOLDER = ROOT / ".venv" / "hardware"
+FOLDER = Path(sys.prefix) / "hardware"
 
 
 def real(monkeypatch, name, stand_ins=()):

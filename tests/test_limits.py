@@ -197,6 +197,7 @@ def test_nonsense_on_the_console_does_no_harm(tmp_path):
     assert fuzz_console(tmp_path, 0, 300).total() == 300
 
 
+@pytest.mark.long
 def test_a_short_soak_accounts_for_every_object(tmp_path):
     soak = Soak(tmp_path)
     while not soak.events["faults"]:

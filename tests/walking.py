@@ -43,7 +43,8 @@ class Reader:
         return text
 
     def _bash(self, script):
-        words = ["bash", "-ec", f"{self._activation}\n{script}"]
+        # A background job ignores Ctrl-C, and so would its children.
+        words = ["env", "--default-signal=INT", "bash", "-ec", f"{self._activation}\n{script}"]
         outputs = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen(words, cwd=self.folder, env=self._environment, **outputs)
 

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
 from contextlib import suppress
@@ -29,7 +30,9 @@ class LiveRig:
         self.clock, self.period_ns = time.monotonic_ns, 0
         self._bank = bank or bank_path(Path(uuid.uuid4().hex))
         (self._control, far_control), (self._frames, far_frames) = Pipe(), Pipe()
-        self._memory, (far_wire, self._wire) = os.memfd_create("frames"), os.pipe()
+        self._memory, name = tempfile.mkstemp(dir="/dev/shm")  # some builds of Python lack memfd_create
+        Path(name).unlink()
+        far_wire, self._wire = os.pipe()
         os.set_blocking(self._wire, False)
         shared = [far_control.fileno(), far_frames.fileno(), self._memory, far_wire]
         command = [sys.executable, "-P", "-m", "edge.virtual.live_process", str(self._bank), *map(str, shared)]

@@ -24,7 +24,7 @@ SLOTS = 8  # frames in shared memory
 
 def slots_in(descriptor: int, simulation: Simulation) -> np.ndarray:
     shape = (SLOTS, *simulation.frames_shape)
-    os.ftruncate(descriptor, int(np.prod(shape)))
+    os.posix_fallocate(descriptor, 0, int(np.prod(shape)))
     return np.frombuffer(mmap.mmap(descriptor, 0), np.uint8).reshape(shape)
 
 

@@ -54,8 +54,8 @@ def cut_out(photo: np.ndarray, label: str) -> Sprite | None:
     layers[..., 4] *= np.minimum.outer(*ramps).clip(0, 1)  # so that the shadow has no edge where the photo ends
     shrink = min(1, _MAX_SIZE_PX / np.sqrt(cover.sum() / 255))
     parts = (layers[..., index].round().astype(np.uint8) for index in (slice(3), 3, 4))
-    colour, cover, shadow = (cv2.resize(p, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA) for p in parts)
-    return Sprite(label, colour, cover, shadow)
+    skin, mask, shade = (cv2.resize(p, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA) for p in parts)
+    return Sprite(label, skin, mask, shade)
 
 
 def cut_out_all(photos: Sequence[Photo], group_by: str | None, pictures: Iterable[np.ndarray]) -> list[Sprite]:

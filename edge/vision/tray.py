@@ -79,7 +79,7 @@ def tray_in(photo: np.ndarray) -> Tray | None:
     own = (seen / np.maximum(floor, 1))[cv2.erode(inside & ~bare, _SQUARE) > 0]
     is_grey = (np.ptp(own, axis=1) < 0.07) & (own.mean(axis=1) > 0.21)
     steps = _SURELY_DARK if is_grey.sum() > _GREY_SHARE * len(own) else _NO_SHADOW
-    dark_percent = round(100 - steps * step / 2.55) * (main.mean() > 100)
+    dark_percent = round(100 - steps * step / 2.55) if main.mean() > 100 else 0
     return Tray(pixels, background, dark_percent, CELL_PX * (_distances(inside).clip(max=rows + columns) - 0.5))
 
 

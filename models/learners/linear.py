@@ -30,8 +30,10 @@ class LogisticLearner(_Linear, frozen=True, tag="logistic"):
 
     def fit(self, lesson: Lesson) -> Any:
         is_l1 = self.penalty == "l1"
+        # scikit-learn 1.10 has alpha for C, but Python 3.11 gets only 1.9.
+        strength = {"alpha": 1 / self.c} if hasattr(LogisticRegression(), "alpha") else {"C": self.c}
         linear = LogisticRegression(
-            C=self.c,
+            **strength,
             l1_ratio=float(is_l1),
             solver="saga" if is_l1 else "lbfgs",
             class_weight="balanced",

@@ -44,7 +44,7 @@ class RidgeLearner(Settings, frozen=True, tag="kernel-ridge"):
         count = self.vectors or np.clip(len(rows) // 6, 1500, 2500)
         some, relevance = np.argsort(luck / shares)[:count], np.ones(rows.shape[1])
         for turn in range(self.rounds + 1):
-            weights = np.sqrt(relevance * self.width / max(relevance @ rows.var(axis=0), 1))
+            weights = np.sqrt(relevance * self.width / max(float(relevance @ rows.var(axis=0)), 1))
             vectors = rows[some] * weights
             likeness = rbf_kernel(vectors, gamma=1)
             if turn < self.rounds:

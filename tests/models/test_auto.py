@@ -41,6 +41,7 @@ def save(path, picture):
     cv2.imwrite(str(path), picture)
 
 
+@pytest.mark.long
 def test_a_stone_and_a_twig_are_unknown_and_ejected_by_default(train, drawn, tmp_path):
     result = train(drawn)
     assert (result["patch_px"], result["balanced_accuracy"], kinds(result)) == (24, 1, set())

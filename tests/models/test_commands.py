@@ -36,6 +36,7 @@ def test_train_inspect_and_evaluate(sortbin, drawn, tmp_path, recipe, stage):
     assert scores["balanced_accuracy"] > 0.95
 
 
+@pytest.mark.long
 def test_the_same_seed_gives_the_same_file_despite_litter(sortbin, photos, tmp_path):
     sortbin("train", photos, "-o", tmp_path / "a")
     for name in (".DS_Store", "Thumbs.db", "._1.png"):
@@ -121,6 +122,7 @@ def test_a_mistake_is_one_message_and_the_old_model_is_kept(refused, photos, tmp
     assert (tmp_path / "m").read_text() == "old"
 
 
+@pytest.mark.long
 def test_demo_needs_nothing_and_writes_a_video(sortbin, tmp_path):
     result = json.loads(sortbin("demo", "--seconds", 1, "--json", "--video", tmp_path / "belt.mp4").stdout)
     assert result["fed"] > 70
@@ -136,6 +138,7 @@ def test_demo_in_real_time_ejects_through_the_valve_process(sortbin, model_path)
     assert result["rejects_removed"] > 0
 
 
+@pytest.mark.long
 def test_demo_never_feeds_what_the_model_learned_from(refused, drawn, tmp_path):
     classifier, sprites = prepare(None, drawn / "train", 0, None, no_progress)
     assert (len(classifier.model.trained_on), len(sprites)) == (4 * 23, 4 * 7)

@@ -15,7 +15,7 @@ from edge.valves.ideal import IdealValves
 from models.training import Options, train
 from tests.pictures import DATA, needs_photos
 
-pytestmark = needs_photos
+pytestmark = [needs_photos, pytest.mark.long]
 
 
 @pytest.fixture(scope="module")

@@ -61,6 +61,7 @@ def test_recipes_are_listed_and_each_prints_as_a_file_that_loads(sortbin, refuse
 
 
 @pytest.mark.parametrize("recipe", ["coffee-ripeness", "apple-colour", "apple-grade"])
+@pytest.mark.long
 def test_a_published_recipe_trains_and_sorts_on_the_board(sortbin, drawn, tmp_path, recipe):
     recipe = BUILT_IN[recipe].read_text().replace("lenience = 1.5", "lenience = 0")  # no rule knows these classes
     trained = train(sortbin, drawn, tmp_path, recipe, "--keep", "ripe")

@@ -62,18 +62,21 @@ def test_strips_teach_where_the_defect_is_at_a_named_rate(run, strips, frames, t
     assert (boxes["touched"] > 0.8, boxes["labelled"]) == (True, 16)
 
 
+@pytest.mark.long
 def test_clear_strips_alone_are_enough(run, strips, tmp_path):
     trained = run("train", strips / "train/clear", "-o", tmp_path / "m", "--recipe", "surface")
     assert (trained["sensitivity"], trained["warnings"][0]["kind"]) == (None, "clear-only")
     assert run("evaluate", tmp_path / "m", strips / "test")["auc"] > 0.93
 
 
+@pytest.mark.long
 def test_so_are_boxes_on_grey_frames(run, strips, frames, tmp_path):
     run("train", frames, "-o", tmp_path / "m", "--recipe", "surface")
     assert (len((facts := run("inspect", tmp_path / "m"))["features"]), facts["levels"]["belt"]) == (81, None)
     assert run("evaluate", tmp_path / "m", strips / "test")["auc"] > 0.9
 
 
+@pytest.mark.long
 def test_the_published_recipe_compares_its_classifiers(run, strips, tmp_path):
     text = BUILT_IN["board-surface"].read_text(encoding="utf-8")
     (tmp_path / "r.toml").write_text("[[rival]]".join(text.split("[[rival]]")[:5]), encoding="utf-8")

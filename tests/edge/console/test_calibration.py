@@ -22,6 +22,7 @@ def assert_sorts_well(sorter):
     assert (sorter.last["fault"], removed > 0.96, lost < 0.03) == (None, True, True)
 
 
+@pytest.mark.long
 def test_a_rig_that_has_changed_in_every_way_is_mended_and_stays_so(tmp_path):
     sorter = Bin(tmp_path, scene=GUIDED)
     sorter.calibrate_light()
@@ -48,6 +49,7 @@ def test_geometry_is_found_however_the_camera_is_turned(tmp_path, step, directio
     assert (found.distance_mm, found.first_nozzle_mm) == (pytest.approx(164, abs=1.5), pytest.approx(-89.75, abs=1.2))
 
 
+@pytest.mark.long
 def test_two_speeds_tell_delay_from_distance(tmp_path):
     sorter = Bin(tmp_path)
     sorter.ask("sim set valve_delay_ms 10", "sim set distance_mm 162")

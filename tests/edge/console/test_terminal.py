@@ -83,6 +83,7 @@ def test_the_end_of_an_endless_line_is_no_command(tmp_path):
     assert sorter.status.state == "stopped"
 
 
+@pytest.mark.long
 def test_a_pin_guards_changes_but_not_stop_and_a_file_resets_it(tmp_path):
     sorter = Bin(tmp_path)
     sorter.ask("start", "pin 2468")

@@ -21,6 +21,7 @@ def test_a_sudden_step_of_light_is_followed(tmp_path):
 
 
 @pytest.mark.parametrize("moving", [True, False])
+@pytest.mark.long
 def test_stains_are_not_counted_leave_the_light_alone_and_ask_for_cleaning(tmp_path, moving):
     sorter = Bin(tmp_path, scene=Scene(dirt=Dirt(stains_per_min=3, moving=moving)))
     removed, lost = sorter.sort(7)
@@ -29,6 +30,7 @@ def test_stains_are_not_counted_leave_the_light_alone_and_ask_for_cleaning(tmp_p
     assert "Clean the belt" in sorter.last["warnings"][0]
 
 
+@pytest.mark.long
 def test_a_filthy_belt_is_a_fault(tmp_path):
     sorter = Bin(tmp_path, scene=Scene(dirt=Dirt(stains_per_min=5))).start().run(14, lambda status: status.fault)
     assert sorter.status.fault == "dirty"
@@ -74,6 +76,7 @@ def test_a_wrong_model_stops_the_feeder_for_good_unless_told_that_it_is_usual(tm
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.long
 def test_stuck_fruit_stays_background_through_a_step_of_light(tmp_path, seed):
     sorter = Bin(tmp_path, seed=seed)
     sorter.ask("calibrate belt", "", "sim set stuck 3", "start")

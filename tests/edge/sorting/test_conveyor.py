@@ -52,6 +52,7 @@ def test_with_an_encoder_each_goes_to_its_gate_through_stops(classifier, mm_per_
     assert (result.truth.strays, result.troubles.late_shots, result.troubles.unjudged, result.fault) == (0, 0, 0, "")
 
 
+@pytest.mark.long
 def test_without_one_a_stop_sends_fruit_astray_and_a_steady_belt_does_not(classifier):
     rig = msgspec.toml.decode(NO_ENCODER, type=Rig)
     steady, stopped = (trial(classifier, rig, replace(SCENE, mishap=each), seconds=5) for each in ((), stops((3, 1))))
@@ -65,6 +66,7 @@ def service(tmp_path, *mishaps, rig=RIG_TEXT, scene=SCENE):
     return sorter
 
 
+@pytest.mark.long
 def test_the_service_sorts_through_a_stop_and_clears_the_last_gate(tmp_path):
     sorter = service(tmp_path, *stops((3, 5))).run(10)
     assert (sorter.status.state, sorter.finish().status.phase) == ("sorting", "clearing")
@@ -99,6 +101,7 @@ def one_bad_side():
     ("cameras", "rolling", "fuse", "least", "most"),
     [(3, False, "worst", 1, 1), (1, True, "worst", 1, 1), (3, False, "mean", 0, 0), (1, False, "worst", 0.1, 0.6)],
 )
+@pytest.mark.long
 def test_the_worst_of_three_views_finds_what_one_view_or_the_mean_does_not(
     classifier, cameras, rolling, fuse, least, most
 ):

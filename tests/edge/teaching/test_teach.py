@@ -37,6 +37,7 @@ def test_a_product_is_taught_from_no_model(tmp_path):
     )
 
 
+@pytest.mark.long
 def test_teaching_adapts_a_model_and_a_push_keeps_it(tmp_path, classifier):
     sorter = Bin(tmp_path, scene=Scene(feed=Feed(variety="yellow")))
     assert "from the old model's examples" in "".join(sorter.teach("ripe", 24)["text"])

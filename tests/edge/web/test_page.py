@@ -25,6 +25,7 @@ def teach_and_train(page, *labels):
 
 
 @needs_photos
+@pytest.mark.long
 def test_two_classes_of_real_cherries_are_taught(tmp_path, sortbin):
     words = "sim", "--photos", DATA / "cherries/train", "--rate", 14, "--folder", tmp_path
     with watching(*words) as address, browser_at(address) as page:
@@ -37,6 +38,7 @@ def test_two_classes_of_real_cherries_are_taught(tmp_path, sortbin):
     assert score >= 0.93
 
 
+@pytest.mark.long
 def test_from_nothing_to_a_model_and_a_correction(tmp_path):
     with watching("sim", "--rate", 14, "--folder", tmp_path) as address, browser_at(address) as page:
         teach_and_train(page, "ripe", "unripe")
@@ -51,6 +53,7 @@ def test_from_nothing_to_a_model_and_a_correction(tmp_path):
         assert len(load(tmp_path / "model.sortbin").model.trained_on) == len(model.trained_on) + 1
 
 
+@pytest.mark.long
 def test_it_fits_a_phone_in_spanish_and_a_class_name_stays_text(tmp_path):
     name = "<img src=x onerror=alert(1)>&amp;"
     (folder := tmp_path / "photos" / name).mkdir(parents=True)
