@@ -1,5 +1,6 @@
 """Real gpiozero over lgpio, and real Jetson.GPIO, with only the calls that reach the kernel replaced."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -42,6 +43,7 @@ def lgpio(monkeypatch, tmp_path):
     yield library
     LocalPiFactory.pins.clear()
     LocalPiFactory._reservations.clear()
+    gc.collect()  # the devices close their pins as they go, which must reach the mocks
 
 
 def test_a_pi_drives_lgpio_low_first_without_its_pulse_thread_or_a_fallback(lgpio, tmp_path):
