@@ -1,4 +1,4 @@
-"""A million objects on the virtual clock, with faults, pushes and console traffic at random. About 30 minutes."""
+"""A million objects on the virtual clock, with faults, pushes and console traffic at random. About 40 minutes."""
 
 import re
 import sys
