@@ -53,7 +53,7 @@ lock: $(READY)
 		--custom-compile-command 'make lock' pyproject.toml -o requirements.lock
 
 # The boards' libraries, without the system packages under them. Tests check calls against them.
-.venv/hardware: tests/hardware.txt | $(READY)
+.venv/hardware: tests/hardware.txt $(READY)
 	$(BIN)/pip install --quiet --upgrade --no-deps --target $@ --requirement $<
 	touch $@
 

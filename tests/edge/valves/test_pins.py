@@ -1,6 +1,5 @@
 """Real gpiozero over lgpio, and real Jetson.GPIO, with only the calls that reach the kernel replaced."""
 
-import gc
 import os
 import sys
 from pathlib import Path
@@ -43,12 +42,12 @@ def lgpio(monkeypatch, tmp_path):
     yield library
     LocalPiFactory.pins.clear()
     LocalPiFactory._reservations.clear()
-    gc.collect()  # the devices close their pins as they go, which must reach the mocks
 
 
-def test_a_pi_drives_lgpio_low_first_without_its_pulse_thread_or_a_fallback(lgpio, tmp_path):
+def test_a_pi_drives_lgpio_low_first_without_its_pulse_thread_or_a_fallback(lgpio, tmp_path, request):
     os.chdir(elsewhere := tmp_path.parent)
     board = pins.board_pins([17], [6])
+    request.addfinalizer(board._factory.close)  # or its pins would call the real lgpio whenever they are collected
     board.write(17, True)
     assert board.is_closed(6)
     assert [call.args[1:] for call in lgpio.gpio_claim_output.call_args_list] == [(17,)]  # whose default level is low

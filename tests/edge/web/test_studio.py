@@ -168,7 +168,7 @@ def test_a_model_that_was_added_to_is_there_next_time(studio, tmp_path, model_pa
 
 def test_watching_a_webcam_needs_nothing_of_linux():
     check = (
-        "import os, sys, uvicorn, click, numba, cv2; del os.sched_getaffinity\n"
+        "import os, sys, uvicorn, click, numba, cv2; del os.sched_getaffinity; vars(os).pop('memfd_create', None)\n"
         "sys.modules.update(dict.fromkeys(['fcntl', 'termios', 'tty', 'pty', 'resource', 'gpiozero', 'serial']))\n"
         "import edge.commands.watch, edge.watching.studio, edge.watching.sources"
     )
